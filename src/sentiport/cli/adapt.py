@@ -1,0 +1,37 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import sentiport
+from sentiport.cli.options import ModelOut, ReviewFile, Seed, TextColumns
+
+
+def adapt(
+    file: ReviewFile,
+    out: ModelOut,
+    labels: Annotated[
+        list[Path] | None, typer.Option(help="A label file from any domain. May be repeated.")
+    ] = None,
+    method: Annotated[str, typer.Option(metavar="sal", help="How to adapt.")] = "auto",
+    text: TextColumns = None,
+    vectors: Annotated[
+        Path | None, typer.Option(help="Word vectors in word2vec's or GloVe's format.")
+    ] = None,
+    lexicon: Annotated[Path | None, typer.Option(help="Opinion words, one a line (sal).")] = None,
+    steps: Annotated[int | None, typer.Option(help="How many batches to train on.")] = None,
+    seed: Seed = 0,
+) -> None:
+    """Fit a model to FILE's domain from its unlabelled text."""
+    sentiport.adapt(
+        file,
+        out,
+        labels=labels or (),
+        method=method,
+        text=text or (),
+        vectors=vectors,
+        lexicon=lexicon,
+        steps=steps,
+        seed=seed,
+    )
+    typer.echo(f"Saved the model in {out}. Use it with --model {out}")

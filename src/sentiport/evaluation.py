@@ -1,0 +1,33 @@
+"""Scoring a model against labels."""
+
+from dataclasses import replace
+
+from sentiport import metrics
+from sentiport.errors import SentiportError
+from sentiport.formats.labels import LabelFiles, read_label_files
+from sentiport.runtime.model import ModelSource, load
+
+
+def evaluate(labels: LabelFiles, model: ModelSource = None) -> dict[str, float]:
+    """Scores in percent, for the answers that both the labels and the model have.
+
+    `ad_f1` and `ads_f1` are exact-match F1 of aspect spans, without and with their sentiment.
+    `accuracy` and `macro_f1` are of whole reviews.
+    """
+    examples = read_label_files(labels)
+    loaded = load(model)
+    answerable = [
+        replace(
+            example,
+            sentiment=example.sentiment if loaded.judges_reviews else None,
+            mentions=example.mentions if loaded.finds_aspects else None,
+        )
+        for example in examples
+    ]
+    if not any(example.is_labelled for example in answerable):
+        learnt = "whole reviews" if loaded.judges_reviews else "aspects"
+        raise SentiportError(
+            f"The model answers only for {learnt}, and the file has no such labels. "
+            "Give other labels or another --model."
+        )
+    return metrics.score(answerable, loaded.predict((e.text for e in examples), progress=True))

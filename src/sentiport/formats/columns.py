@@ -1,0 +1,124 @@
+"""Knowing which of a table's columns is what."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from statistics import fmean
+
+import polars as pl
+
+from sentiport.errors import SentiportError
+
+_BODY = {
+    *("text", "review", "comment", "content", "body", "feedback", "message", "tweet"),
+    *("verbatim", "opinion", "remark", "sentence"),
+}
+_TITLE = {"title", "headline", "summary", "subject", "heading"}
+_PROS_AND_CONS = {"pro", "con", "liked", "disliked", "positive", "negative"}
+_NOT_THE_REVIEW = {
+    *("id", "url", "link", "name", "author", "user", "reviewer", "email", "address", "location"),
+    *("date", "time", "rating", "score", "star", "count", "product", "item", "category"),
+}
+_REPLY = {"reply", "replie", "owner", "developer", "management", "host", "merchant", "seller"}
+_KNOWN = _BODY | _TITLE | _PROS_AND_CONS | _NOT_THE_REVIEW | _REPLY
+_SAMPLE_ROWS = 2000
+
+
+def text_columns(table: pl.DataFrame) -> list[str]:
+    """The columns that hold the reviews: a body, with any title, pros and cons."""
+    if table.width == 1:
+        return table.columns
+
+    sample = table.gather_every(1 + table.height // _SAMPLE_ROWS)
+    prose = {name: _prose(sample[name]) for name in table.columns}
+    words = {name: _name_words(name) for name in table.columns if prose[name]}
+    # "review_id" and "reply_text" are not reviews, but "user_review" and "product_review" are.
+    likely = [
+        name
+        for name, parts in words.items()
+        if _REPLY.isdisjoint(parts) and (len(parts) > 3 or _NOT_THE_REVIEW.isdisjoint(parts[-1:]))
+    ]
+    titles = [name for name in likely if _is_review_part(words[name], _TITLE)]
+    sides = [name for name in likely if _is_review_part(words[name], _PROS_AND_CONS)]
+    others = [name for name in likely if name not in titles + sides]
+    bodies = [name for name in others if _BODY.intersection(words[name])]
+    if not bodies and len(sides) < 2:
+        bodies = [name for name in others if prose[name] >= 1 or not titles]
+
+    bodies.sort(key=prose.__getitem__, reverse=True)
+    rivals = [name for name in bodies if prose[name] > prose[bodies[0]] / 2]
+    # A "title" that many rows share is the product's, not the review's.
+    titles = [name for name in titles if _variety(sample[name]) > 0.5 or not (bodies or sides)]
+    chosen = titles[:1] + bodies[:1] + sides
+    if len(rivals) > 1 or not chosen:
+        raise SentiportError(
+            "Cannot tell which column holds the reviews. "
+            f"Give --text with one or more of: {listed(rivals or table.columns)}."
+        )
+    return chosen
+
+
+def named_column(table: pl.DataFrame, name: str, path: Path) -> str:
+    alike = [column for column in table.columns if column.casefold() == name.strip().casefold()]
+    if name not in table.columns and len(alike) != 1:
+        raise SentiportError(f"{path} has no column {name!r}. It has: {listed(table.columns)}.")
+    return name if name in table.columns else alike[0]
+
+
+def is_header(row: Sequence[str], least: int = 2) -> bool:
+    """Whether the row has `least` cells, all short, and one of them is a usual column name."""
+    names = [_name_words(cell) for cell in row if cell.strip()]
+    return (
+        len(names) >= least
+        and all(0 < len(parts) <= 5 for parts in names)
+        and any(_is_review_part(parts, _KNOWN) for parts in names)
+    )
+
+
+def names_columns(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
+    """Whether a table's first row is its header rather than its first review."""
+    if is_header(row, least=1):
+        return True
+    numeric = [
+        place
+        for place in range(len(row))
+        if (cells := [r[place] for r in below if place < len(r) and r[place].strip()])
+        and fmean(map(_is_numeric, cells)) > 0.8
+    ]
+    if numeric:
+        return not all(_is_numeric(row[place]) for place in numeric)
+    # All text: a survey's header is its questions, and a row of reviews ends like sentences.
+    if len(row) == 1:
+        return bool(re.fullmatch(r"(?i)(what|how|why|any|please|tell)\b.*[?:]", row[0].strip()))
+    return not any(cell.rstrip().endswith((".", "!")) or len(cell) > 150 for cell in row)
+
+
+def _is_numeric(cell: str) -> bool:
+    return bool(re.fullmatch(r"\s*[-+$€£]?\d[\d\s.,:/TZ+-]*", cell))
+
+
+def _name_words(name: str) -> list[str]:
+    """The words of "reviewText", "review_text" or "Review Texts", in the singular."""
+    parts = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)
+    return [
+        part.lower() if part.lower() in _KNOWN else part.lower().removesuffix("s") for part in parts
+    ]
+
+
+def _is_review_part(parts: Sequence[str], kinds: set[str]) -> bool:
+    return not kinds.isdisjoint(parts) and (kinds | _BODY | {"customer"}).issuperset(parts)
+
+
+def _variety(cells: pl.Series) -> float:
+    filled = cells.filter(cells != "")
+    return filled.n_unique() / max(1, len(filled))
+
+
+def _prose(cells: pl.Series) -> float:
+    """Words a row, counting each distinct cell once, so that a repeated blurb counts little."""
+    words = cells.unique().str.count_matches(r"(?:^|\s)[\p{L}'’-]+[.,!?]*(?:\s|$)|\p{So}")
+    return float(words.sum()) / len(cells)
+
+
+def listed(names: Sequence[str]) -> str:
+    return ", ".join(map(repr, names))

@@ -1,0 +1,83 @@
+"""The one scorer. F1, accuracy and recall are in percent."""
+
+from collections.abc import Hashable, Sequence, Set
+from statistics import fmean
+
+import numpy as np
+
+from sentiport.schema import Example, Mention, Prediction, Sentiment
+
+
+def score(examples: Sequence[Example], predictions: Sequence[Prediction]) -> dict[str, float]:
+    """Every figure that the examples' labels allow."""
+    pairs = list(zip(examples, predictions, strict=True))
+    scores: dict[str, float] = {}
+
+    with_spans = [pair for pair in pairs if pair[0].mentions is not None]
+    if with_spans:
+        gold = {(i, *span) for i, (e, _) in enumerate(with_spans) for span in gold_spans(e)}
+        found = {
+            (i, mention.start, mention.end, mention.sentiment)
+            for i, pair in enumerate(with_spans)
+            for mention in _scored_mentions(*pair)
+        }
+        scores["ad_f1"] = f1({span[:3] for span in gold}, {span[:3] for span in found})
+        scores["ads_f1"] = f1(gold, found)
+
+    truth = [(i, e.sentiment) for i, (e, _) in enumerate(pairs) if e.sentiment]
+    if truth:
+        said = [(i, predictions[i].sentiment) for i, _ in truth]
+        scores["accuracy"] = 100 * len(set(truth) & set(said)) / len(truth)
+        scores["macro_f1"] = fmean(
+            f1({row for row in truth if row[1] == kind}, {row for row in said if row[1] == kind})
+            for kind in sorted({sentiment for _, sentiment in truth})
+        )
+    return scores
+
+
+def f1(gold: Set[Hashable], found: Set[Hashable]) -> float:
+    return 200 * len(gold & found) / max(1, len(gold) + len(found))
+
+
+def gold_spans(example: Example) -> set[tuple[int, int, Sentiment]]:
+    return {(m.start, m.end, m.sentiment) for m in example.mentions or () if m.start < m.end}
+
+
+def _scored_mentions(example: Example, prediction: Prediction) -> list[Mention]:
+    return [
+        mention
+        for mention in prediction.mentions
+        if mention.start < mention.end and (mention.start, mention.end) not in example.unscored
+    ]
+
+
+def mention_outcomes(
+    examples: Sequence[Example], predictions: Sequence[Prediction]
+) -> list[tuple[float, bool]]:
+    """Each predicted aspect's confidence, and whether its span and sentiment are right."""
+    return [
+        (m.confidence, (m.start, m.end, m.sentiment) in gold_spans(example))
+        for example, prediction in zip(examples, predictions, strict=True)
+        if example.mentions is not None
+        for m in _scored_mentions(example, prediction)
+    ]
+
+
+def polarity_recall(examples: Sequence[Example], predictions: Sequence[Prediction]) -> float:
+    """Mean per-class recall of `p_positive > p_negative`. No answer counts as wrong."""
+    right: dict[Sentiment, list[bool]] = {"positive": [], "negative": []}
+    for example, prediction in zip(examples, predictions, strict=True):
+        if example.sentiment in right:
+            p = prediction.probabilities
+            is_positive = example.sentiment == "positive"
+            right[example.sentiment].append(
+                bool(p) and (p["positive"] > p["negative"]) == is_positive
+            )
+    return 100 * fmean(map(fmean, right.values()))
+
+
+def calibration_error(outcomes: Sequence[tuple[float, bool]], bins: int = 10) -> float:
+    """Expected calibration error over bins of equal width."""
+    confidence, right = np.array(outcomes, dtype=float).T
+    bin_of = np.minimum((confidence * bins).astype(int), bins - 1)
+    return float(np.abs(np.bincount(bin_of, weights=confidence - right)).sum() / len(outcomes))

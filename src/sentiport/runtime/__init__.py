@@ -1,0 +1,1 @@
+"""Prediction without torch: text -> windows -> ONNX -> predictions."""

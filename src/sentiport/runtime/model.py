@@ -1,0 +1,100 @@
+"""The model that users hold, whichever method made it."""
+
+import os
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from os import PathLike
+from pathlib import Path
+
+from tqdm.auto import tqdm
+
+from sentiport.bundle import Bundle, damaged
+from sentiport.errors import SentiportError, first_line
+from sentiport.runtime.encoder import EncoderPredictor
+from sentiport.runtime.sal import SalPredictor
+from sentiport.schema import Prediction
+from sentiport.text import Words
+
+STARTER = Path(__file__).parents[1] / "starter"
+MOST_CHARACTERS = 1_000_000
+_TEXTS_IN_FLIGHT = 512
+_PREDICTORS: dict[str, type[EncoderPredictor | SalPredictor]] = {
+    "encoder": EncoderPredictor,
+    "sal": SalPredictor,
+}
+
+
+class Model:
+    """Finds aspects and sentiment. Get one from `load`, `train` or `adapt`."""
+
+    def __init__(self, bundle: Bundle, name: str = "unsaved") -> None:
+        self.bundle = bundle
+        self.name = name
+        self.predictor = _PREDICTORS[bundle.method](bundle)
+        self.judges_reviews = self.predictor.judges_reviews
+        self.finds_aspects = self.predictor.finds_aspects
+
+    def __repr__(self) -> str:
+        return f"<sentiport.Model {self.name} ({self.bundle.method})>"
+
+    def predict(self, texts: Iterable[str | None], *, progress: bool = False) -> list[Prediction]:
+        """One prediction for each text, in order. Equal texts share one prediction."""
+        if isinstance(texts, str | bytes):
+            raise SentiportError("predict takes a list of texts. For one, write predict([text]).")
+        strings = [as_string(text) for text in texts]
+        distinct = list(dict.fromkeys(strings))
+        if len(distinct) == 1:
+            return [self._predict_one(distinct[0])] * len(strings)
+
+        answers: list[Prediction] = []
+        hidden = None if progress else True  # None hides the bar unless there is a terminal.
+        with (
+            ThreadPoolExecutor(usable_cores()) as pool,
+            tqdm(total=len(distinct), desc="Reading", unit="text", disable=hidden) as bar,
+        ):
+            for first in range(0, len(distinct), _TEXTS_IN_FLIGHT):
+                chunk = distinct[first : first + _TEXTS_IN_FLIGHT]
+                for answer in pool.map(self._predict_one, chunk):
+                    answers.append(answer)
+                    bar.update()
+        by_text = dict(zip(distinct, answers, strict=True))
+        return [by_text[text] for text in strings]
+
+    def save(self, folder: str | PathLike[str]) -> None:
+        self.bundle.save(Path(folder))
+
+    def _predict_one(self, text: str) -> Prediction:
+        if len(text) > MOST_CHARACTERS:
+            return Prediction(status="too_long")
+        words = Words.of(text)
+        return self.predictor.predict(words) if words else Prediction(status="empty")
+
+
+ModelSource = Model | str | PathLike[str] | None
+
+
+def load(model: ModelSource = None) -> Model:
+    """The model in this folder, or the starter model that comes with sentiport."""
+    if isinstance(model, Model):
+        return model
+    folder = STARTER if model is None else Path(model)
+    bundle = Bundle.load(folder)
+    try:
+        return Model(bundle, "starter" if model is None else folder.resolve().name)
+    except Exception as error:  # ONNX Runtime's and tokenizers' errors have no narrower base.
+        raise damaged(folder, f"it does not open ({first_line(error)})") from error
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def as_string(text: object) -> str:
+    if isinstance(text, str):
+        return text
+    # None, and the NaN or NA that data frames put in an empty cell.
+    if text is None or str(text) in ("nan", "<NA>"):
+        return ""
+    raise SentiportError(
+        f"Texts must be strings, but one is a {type(text).__name__}: {text!r:.40}."
+    )

@@ -1,0 +1,19 @@
+"""Words as rows of a table of word vectors."""
+
+from collections.abc import Sequence
+
+from sentiport.text import Words, plain_form
+
+VOCABULARY = "vocabulary.json"
+UNKNOWN = 0
+
+
+class Vocabulary:
+    """Row 0 stands for every other word, and `words[i]` has row i + 1."""
+
+    def __init__(self, words: Sequence[str]) -> None:
+        self.words = words
+        self._rows = {word: row for row, word in enumerate(words, start=1)}
+
+    def ids(self, words: Words) -> list[int]:
+        return [self._rows.get(plain_form(word), UNKNOWN) for word in words.strings]

@@ -1,0 +1,76 @@
+"""What a model answers, and what a label file holds."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+Sentiment = Literal["positive", "neutral", "negative"]
+Status = Literal["ok", "empty", "other_language", "too_long"]
+
+# The order of every three-way score in the networks.
+SENTIMENTS: tuple[Sentiment, ...] = ("positive", "neutral", "negative")
+
+
+@dataclass(frozen=True, slots=True)
+class Mention:
+    """One verdict in a text. An opinion with no aspect word has `start == end`."""
+
+    start: int
+    end: int
+    aspect: str
+    sentiment: Sentiment
+    confidence: float
+    opinion: str | None = None
+    opinion_start: int | None = None
+    opinion_end: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Prediction:
+    """The answer for one text. `sentiment` is None where the model has no answer."""
+
+    sentiment: Sentiment | None = None
+    confidence: float | None = None
+    probabilities: dict[Sentiment, float] = field(default_factory=dict)
+    mentions: list[Mention] = field(default_factory=list)
+    status: Status = "ok"
+
+
+@dataclass(frozen=True, slots=True)
+class AttentionMap:
+    """How much a part of a network attended to each word."""
+
+    title: str
+    words: list[str]
+    weights: list[float]
+
+    def shaded(self) -> list[tuple[str, float, float]]:
+        """Each word with its weight, and with that weight as a share of the greatest."""
+        top = max(self.weights, default=0) or 1
+        return [(word, w, w / top) for word, w in zip(self.words, self.weights, strict=True)]
+
+
+@dataclass(frozen=True, slots=True)
+class Label:
+    """A labelled mention, in string indices."""
+
+    start: int
+    end: int
+    sentiment: Sentiment
+    opinion: tuple[int, int] | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    """A labelled text. None means "not labelled"; no mentions at all is an empty tuple."""
+
+    text: str
+    sentiment: Sentiment | None = None
+    mentions: tuple[Label, ...] | None = None
+    # Most data sets never mark opinions without an aspect word, so their absence says nothing.
+    implicit_labelled: bool = False
+    # Spans whose sentiment is none of ours (SemEval's "conflict"): neither taught nor scored.
+    unscored: tuple[tuple[int, int], ...] = ()
+
+    @property
+    def is_labelled(self) -> bool:
+        return self.sentiment is not None or self.mentions is not None

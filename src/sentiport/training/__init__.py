@@ -1,0 +1,1 @@
+"""Everything that needs torch. Importing this package does not load it."""

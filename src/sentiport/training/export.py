@@ -1,0 +1,143 @@
+"""The encoder network as an int8 ONNX model, and back."""
+
+import json
+import logging
+import tempfile
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+
+import numpy as np
+import onnx
+import torch
+import transformers
+from onnx import numpy_helper
+from onnxruntime.quantization import QuantType, quantize_dynamic
+from torch import Tensor, nn
+
+from sentiport.bundle import NETWORK, Bundle
+from sentiport.runtime.decoding import Decoder, Reading
+from sentiport.runtime.encoder import TOKENIZER
+from sentiport.training.encoder import Encoder
+from sentiport.training.networks.encoder import EncoderNetwork, reading_of
+
+_BACKBONE = "backbone.json"
+_TRANSPOSED = ".T"
+
+
+class _OneWindow(nn.Module):
+    def __init__(self, network: EncoderNetwork) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, token_ids: Tensor, word_starts: Tensor) -> tuple[Tensor, ...]:
+        return reading_of(self.network(token_ids, word_starts))
+
+
+def export_encoder(encoder: Encoder, decoder: Decoder) -> Bundle:
+    network = encoder.network.cpu()
+    inputs = {"token_ids": torch.arange(5, 14)[None], "word_starts": torch.arange(1, 6)[None]}
+    graph = to_onnx(_OneWindow(network), inputs, Reading._fields)
+    encoder.network.to(encoder.device)
+    config = network.backbone.config.to_dict() | {"_name_or_path": ""}
+    files = {
+        NETWORK: _int8(graph),
+        TOKENIZER: encoder.tokenizer_json.encode(),
+        _BACKBONE: json.dumps(config, indent=2).encode(),
+    }
+    return Bundle("encoder", {"decoder": asdict(decoder), "mask_id": encoder.mask_id}, files)
+
+
+def recover_encoder(bundle: Bundle) -> Encoder:
+    """A trainable network with an exported model's weights, exact but for their rounding."""
+    config = transformers.AutoConfig.for_model(**json.loads(bundle.files[_BACKBONE]))
+    backbone = transformers.AutoModelForTextEncoding.from_config(
+        config, attn_implementation="eager"
+    )
+    network = EncoderNetwork(backbone)
+    graph = onnx.load_from_string(bundle.files[NETWORK]).graph
+    stored = {tensor.name: numpy_helper.to_array(tensor) for tensor in graph.initializer}
+    for name in [n.removesuffix("_quantized") for n in stored if n.endswith("_quantized")]:
+        steps = stored[f"{name}_quantized"].astype(np.float32) - stored[f"{name}_zero_point"]
+        stored[name] = steps * stored[f"{name}_scale"]
+    # What the graph lacks, such as BERT's pooler, no answer depends on.
+    for name, weight in _OneWindow(network).state_dict().items():
+        if name + _TRANSPOSED in stored:
+            weight.copy_(torch.tensor(stored[name + _TRANSPOSED].T))
+        elif name in stored:
+            weight.copy_(torch.tensor(stored[name]))
+    return Encoder(network, bundle.files[TOKENIZER].decode(), bundle.settings["mask_id"])
+
+
+def to_onnx(
+    module: nn.Module, inputs: Mapping[str, Tensor], outputs: Sequence[str]
+) -> onnx.ModelProto:
+    """The graph for one text of any length, with every weight under its name in `module`."""
+    with _quiet():
+        program = torch.onnx.export(
+            module.eval(),
+            kwargs=dict(inputs),
+            output_names=outputs,
+            dynamic_shapes={name: {1: torch.export.Dim.DYNAMIC} for name in inputs},
+            opset_version=20,
+            dynamo=True,
+            optimize=False,  # It would rename and merge weights. ONNX Runtime optimises on load.
+            verbose=False,
+        )
+    assert program is not None
+    model: onnx.ModelProto = program.model_proto
+    graph = model.graph
+    # The exporter's notes hold stack traces, with the paths of the machine that trained.
+    for part in (model, graph, *graph.node, *graph.initializer, *graph.input, *graph.output):
+        part.ClearField("metadata_props")
+    graph.ClearField("value_info")
+    return model
+
+
+def _int8(model: onnx.ModelProto) -> bytes:
+    # Only a product with a stored matrix is quantised, so store the transposes themselves.
+    weights = {tensor.name: tensor for tensor in model.graph.initializer}
+    for node in list(model.graph.node):
+        users = [n for n in model.graph.node if node.input and node.input[0] in n.input]
+        if node.op_type == "Transpose" and node.input[0] in weights and len(users) == 1:
+            weight, name = weights[node.input[0]], node.input[0] + _TRANSPOSED
+            weight.CopyFrom(numpy_helper.from_array(numpy_helper.to_array(weight).T, name))
+            model.graph.node.remove(node)
+            for user in model.graph.node:
+                user.input[:] = [name if x == node.output[0] else x for x in user.input]
+
+    # The heads and the position vectors are small and sensitive, so they stay as they are.
+    large = {
+        tensor.name
+        for tensor in model.graph.initializer
+        if ".backbone." in tensor.name and "position" not in tensor.name
+    }
+    with tempfile.TemporaryDirectory() as folder, _quiet():
+        path = Path(folder, NETWORK)
+        quantize_dynamic(
+            model,
+            path,
+            op_types_to_quantize=["MatMul", "Gather"],
+            nodes_to_exclude=[n.name for n in model.graph.node if large.isdisjoint(n.input)],
+            weight_type=QuantType.QInt8,
+            per_channel=True,
+            # Without VNNI, pairs of u8 x s8 products are summed in 16 bits and can saturate.
+            # With 7-bit weights they cannot: 2 x 255 x 64 < 32,768.
+            reduce_range=True,
+        )
+        quantized = onnx.load(path)
+    quantized.graph.ClearField("value_info")
+    return bytes(quantized.SerializeToString())
+
+
+@contextmanager
+def _quiet() -> Iterator[None]:
+    """The exporter and the quantiser give advice that is meant for us, not for our users."""
+    logging.disable(logging.WARNING)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    finally:
+        logging.disable(logging.NOTSET)

@@ -1,0 +1,92 @@
+"""Pretrained word vectors, for the networks that read whole words."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+from gensim.models import KeyedVectors, Word2Vec
+from gensim.utils import open as gensim_open
+from sklearn.decomposition import PCA
+from sklearn.preprocessing import normalize
+from tokenizers import Tokenizer
+from torch import Tensor
+
+from sentiport.errors import SentiportError, first_line
+from sentiport.runtime.decoding import Array
+from sentiport.runtime.model import load
+from sentiport.text import Words, plain_form
+from sentiport.training import batches, loop
+from sentiport.training.export import recover_encoder
+
+_WIDTH = 100
+_MOST_WORDS_READ = 400_000
+WORD2VEC = {"vector_size": _WIDTH, "sg": 1, "window": 3, "min_count": 3, "epochs": 4}
+
+
+@dataclass(frozen=True)
+class WordVectors:
+    words: Sequence[str]  # The commonest first.
+    vectors: Array
+
+    def table(self, words: Sequence[str]) -> Tensor:
+        """The rows for `Vocabulary(words)`. A word with no vector starts at random."""
+        known = {word: row for row, word in enumerate(self.words)}
+        rows = torch.tensor([-1, *(known.get(word, -1) for word in words)])
+        fresh = torch.empty(len(rows), self.vectors.shape[1]).uniform_(-0.25, 0.25)
+        return torch.where(rows[:, None] >= 0, torch.from_numpy(self.vectors)[rows], fresh)
+
+
+def read_vectors(path: Path) -> WordVectors:
+    """word2vec's text or binary (.bin) format, fastText's .vec, or GloVe's text."""
+    binary = ".bin" in path.suffixes
+    try:
+        # gensim takes a string for an address to fetch, but opens a Path as a local file.
+        local = path.resolve(strict=True)
+        with gensim_open(local, "rb") as file:
+            has_header = all(field.isdigit() for field in file.readline(100).split())
+        keyed = KeyedVectors.load_word2vec_format(
+            local, binary=binary, no_header=not has_header, limit=_MOST_WORDS_READ
+        )
+    except (OSError, ValueError, EOFError, NotImplementedError) as error:
+        raise SentiportError(
+            f"Cannot read word vectors from {path}: {first_line(error)}. "
+            "Give a file in word2vec's or GloVe's format."
+        ) from error
+    rows: dict[str, int] = {}
+    for row, word in enumerate(keyed.index_to_key):
+        rows.setdefault(plain_form(word or " "), row)
+    return WordVectors(list(rows), keyed.vectors[list(rows.values())])
+
+
+def train_word2vec(sentences: Sequence[Sequence[str]], path: Path) -> None:
+    """Skip-gram vectors, in one thread so that they are the same every time."""
+    model = Word2Vec(sentences, **WORD2VEC, workers=1, seed=0)
+    model.wv.save_word2vec_format(path, binary=True)
+
+
+def starter_vectors(texts: Iterable[str]) -> WordVectors:
+    """What the starter makes of each word alone: the texts' words, and those in its vocabulary."""
+    encoder = recover_encoder(load().bundle)
+    ids = Tokenizer.from_str(encoder.tokenizer_json).get_vocab()
+    common = [
+        word for word in sorted(ids, key=ids.__getitem__) if word.isalpha() and word.isascii()
+    ]
+    used = (plain_form(word) for text in texts for word in Words.of(text).strings)
+    words = list(dict.fromkeys([*common, *used]))
+
+    rows = [encoder.splitter.rows(Words(word, [word], [0], [len(word)]))[0] for word in words]
+    states = torch.empty(len(words), encoder.network.backbone.config.hidden_size)
+    with torch.no_grad(), loop.mixed_precision(encoder.device):
+        for group in batches.by_length(range(len(rows)), lambda index: [rows[index]], 4096):
+            inputs = encoder.inputs([rows[index] for index in group])
+            tokens = encoder.network.backbone(inputs.token_ids, attention_mask=inputs.token_mask)[0]
+            states[group] = (tokens * inputs.token_mask[..., None]).sum(1).float().cpu()
+    return WordVectors(words, _reduced(states.numpy()))
+
+
+def _reduced(vectors: Array) -> Array:
+    """The leading principal components, at about the length that word2vec's vectors have."""
+    principal = PCA(_WIDTH, svd_solver="covariance_eigh").fit_transform(normalize(vectors))
+    return np.asarray(3 * normalize(principal), np.float32)

@@ -1,0 +1,145 @@
+import csv
+import hashlib
+import json
+
+import pytest
+
+import sentiport
+from sentiport import themes
+
+TEXTS = [
+    "The battery is awful. The screen is lovely.",
+    "",
+    "The battery is awful. The screen is lovely.",
+    "=1+1 😀\r\nThe batteries are terrible",
+    "   ",
+]
+
+
+def rows_of(path):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+@pytest.fixture
+def reviews(tmp_path):
+    with (tmp_path / "reviews.csv").open("w", encoding="utf-8", newline="") as file:
+        rows = [[f"00{number}", text, "mine"] for number, text in enumerate(TEXTS)]
+        csv.writer(file).writerows([["id", "comment", "status"], *rows])
+    return tmp_path / "reviews.csv"
+
+
+def test_the_main_job_needs_no_option_and_no_torch(command, reviews, tmp_path):
+    result = command("analyze", "reviews.csv", without=["torch", "transformers", "onnx", "sklearn"])
+    assert result.returncode == 0
+    assert "'comment'" in result.stderr
+    assert "3  battery" in result.stdout.partition("Top praises")[0]
+    assert "2  screen" in result.stdout.partition("Top praises")[2]
+
+    out = tmp_path / "reviews-sentiport"
+    rows = rows_of(out / "reviews.csv")
+    assert ",".join(rows[0]) == (
+        "row,id,comment,input_status,sentiment,confidence,p_positive,p_neutral,p_negative,status"
+    )
+    assert [(r["row"], r["id"]) for r in rows] == [(str(n + 1), f"00{n}") for n in range(5)]
+    assert [r["comment"] for r in rows] == [*TEXTS[:3], "'" + TEXTS[3], TEXTS[4]]
+    assert [r["status"] for r in rows] == ["ok", "empty", "ok", "ok", "empty"]
+
+    mentions = rows_of(out / "mentions.csv")
+    assert ",".join(mentions[0]) == (
+        "row,start,end,aspect,sentiment,confidence,opinion,opinion_start,opinion_end,theme,sentence"
+    )
+    for m in mentions:
+        assert TEXTS[int(m["row"]) - 1][int(m["start"]) : int(m["end"])] == m["aspect"]
+    assert mentions[1]["sentence"] == "The screen is lovely."
+    assert [tuple(r.values()) for r in rows_of(out / "themes.csv")] == [
+        ("battery", "battery", "2"),
+        ("screen", "screen", "2"),
+        ("batteries", "battery", "1"),
+    ]
+
+    facts = json.loads((out / "run.json").read_text())
+    assert facts["input"]["sha256"] == hashlib.sha256(reviews.read_bytes()).hexdigest()
+    assert facts["columns"]["text"] == ["comment"]
+    assert facts["counts"] == {"empty": 2, "ok": 3}
+
+
+def test_a_rerun_gives_identical_files(command, sample, tmp_path):
+    def contents(out):
+        assert command("analyze", sample, "--out", out).returncode == 0
+        return {path.name: path.read_bytes() for path in (tmp_path / out).iterdir()}
+
+    assert contents("a") == contents("a") == contents("b")
+
+
+def test_a_rerun_keeps_and_applies_edited_themes(reviews, tmp_path):
+    sentiport.analyze(reviews, tmp_path / "out")
+    edited = "term;theme;mentions\nbattery;Power;2\nbatteries;Power;1\nscreen;;2\nplug;Power;0\n"
+    (tmp_path / "out/themes.csv").write_text(edited)
+    run = sentiport.analyze(reviews, tmp_path / "out")
+    assert run.ranking().select("theme", "negative").rows() == [("Power", 3)]
+    assert {r["term"]: r["theme"] for r in rows_of(tmp_path / "out/themes.csv")} == {
+        "battery": "Power",
+        "batteries": "Power",
+        "screen": "",
+        "plug": "Power",
+    }
+
+
+def test_singular_and_plural_are_one_theme():
+    terms = ["dishes", "dishes", "dish", "price", "prices", "glass", "glasses", "case", "cases"]
+    table = themes.group([*terms, "key", "keys", "movie", "movies", "bus", "plan", "plane"], {})
+    assert set(table["theme"]) == {
+        *("dishes", "price", "glass", "case", "key", "movie", "bus", "plan", "plane")
+    }
+
+
+def test_several_text_columns_are_joined_and_python_writes_nothing(reviews, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    run = sentiport.analyze(reviews, text=["ID", "comment"])
+    assert run.mentions.select("start", "aspect").row(0) == (len("000\nThe "), "battery")
+    assert list(tmp_path.iterdir()) == [reviews]
+
+
+def test_the_input_is_never_overwritten(reviews, tmp_path):
+    before = reviews.read_bytes()
+    with pytest.raises(sentiport.SentiportError, match="already holds other files"):
+        sentiport.analyze(reviews, tmp_path)
+    assert reviews.read_bytes() == before
+    sentiport.analyze(reviews, tmp_path / "out")
+    with pytest.raises(sentiport.SentiportError, match="would overwrite"):
+        sentiport.analyze(tmp_path / "out/reviews.csv", tmp_path / "out")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["analyze", "absent.csv"], "absent.csv: No such file"),
+        (["analyze", "reviews.csv", "--text", "body"], "no column 'body'. It has: 'id', 'comment'"),
+        (["analyze", "reviews.csv", "--model", "broken"], "broken is damaged"),
+        (["evaluate", "absent.jsonl"], "absent.jsonl: No such file"),
+        (["train", "labels.jsonl", "--out", "model"], 'pip install ".[train]"'),
+    ],
+)
+def test_a_mistake_gets_one_line_and_status_2(command, reviews, tmp_path, arguments, cause):
+    (tmp_path / "broken").mkdir()
+    (tmp_path / "broken/manifest.json").write_text("{")
+    (tmp_path / "labels.jsonl").write_text('{"text": "Fine", "sentiment": "positive"}')
+    result = command(*arguments, without=["torch"])
+    assert (result.returncode, result.stdout) == (2, "")
+    [line] = result.stderr.splitlines()
+    assert cause in line
+    assert not (tmp_path / "reviews-sentiport").exists()
+
+
+def test_evaluate(command, write_labels):
+    mentions = [{"start": 4, "end": 11, "sentiment": "positive"}]
+    labels = write_labels(
+        [
+            {"text": "The battery is awful.", "sentiment": "negative", "mentions": mentions},
+            {"text": "I love it.", "sentiment": "negative"},
+        ]
+    )
+    assert json.loads(command("evaluate", labels, "--json").stdout) == pytest.approx(
+        {"ad_f1": 100, "ads_f1": 0, "accuracy": 50, "macro_f1": 200 / 3}
+    )

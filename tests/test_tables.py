@@ -1,0 +1,157 @@
+import csv
+import gzip
+import io
+import json
+
+import polars as pl
+import pytest
+import xlsxwriter
+from hypothesis import given
+from hypothesis import strategies as st
+
+from sentiport import SentiportError
+from sentiport.formats.columns import text_columns
+from sentiport.formats.reviews import read_reviews
+from sentiport.formats.spreadsheet import csv_bytes
+from sentiport.formats.tables import read_table
+
+HEADER = ["id", "review", "stars"]
+ROWS = [
+    ["007", "The crème brûlée was “fine”, I suppose; nothing more.", "3"],
+    ["NA", 'Two lines,\r\nand a "quote"', "1"],
+    ["12345678901234567890", "", "5"],
+    ["4", "Café closed early | no warning", "2"],
+]
+
+
+def delimited(rows, separator=",", end="\r\n"):
+    text = io.StringIO()
+    csv.writer(text, delimiter=separator, lineterminator=end).writerows(rows)
+    return text.getvalue()
+
+
+RECORDS = [dict(zip(HEADER, row, strict=True)) for row in ROWS]
+CLEAN = delimited([HEADER, *ROWS])
+SAVED = {
+    "bom.csv": CLEAN.encode("utf-8-sig"),
+    "windows.csv": CLEAN.encode("cp1252"),
+    "unicode.txt": delimited([HEADER, *ROWS], "\t").encode("utf-16"),
+    "semicolons.csv": delimited([HEADER, *ROWS], ";").encode(),
+    "hint.csv": ("sep=|\n" + delimited([HEADER, *ROWS], "|")).encode(),
+    "old-mac.csv": delimited([HEADER, *ROWS], end="\r").encode(),
+    "title.csv": delimited([["Our reviews", "", ""], [], HEADER, *ROWS]).encode(),
+    "gaps.csv": delimited([HEADER, ROWS[0], [], ["", "", ""], HEADER, *ROWS[1:], []]).encode(),
+    "packed.csv.gz": gzip.compress(CLEAN.encode()),
+    "lines.jsonl": "\n".join(map(json.dumps, RECORDS)).encode(),
+    "array.json": json.dumps(RECORDS, indent=1).encode(),
+}
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(content, name="reviews.csv"):
+        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+        return tmp_path / name
+
+    return save
+
+
+@pytest.mark.parametrize("name", SAVED)
+def test_saved_forms_read_alike(saved, name):
+    assert read_table(saved(SAVED[name], name)).to_dicts() == RECORDS
+
+
+def test_workbook_and_parquet(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "r.xlsx") as book:
+        book.add_worksheet("Notes").write(0, 0, "Exported in May")
+        sheet = book.add_worksheet("Reviews")
+        for number, row in enumerate([["A title"], HEADER, *([*r[:2], int(r[2])] for r in ROWS)]):
+            sheet.write_row(number, 0, row)
+    pl.DataFrame(RECORDS).cast({"stars": pl.Int8}).write_parquet(tmp_path / "r.parquet")
+    assert read_table(tmp_path / "r.xlsx").to_dicts() == RECORDS
+    assert read_table(tmp_path / "r.parquet").to_dicts() == RECORDS
+
+
+def test_no_header_loses_no_row(saved):
+    reviews = read_reviews(saved(delimited(ROWS)))
+    assert reviews.texts == [row[1] for row in ROWS]
+
+
+@pytest.mark.parametrize(("name", "header"), [("a.txt", ""), ("a.csv", "Review\n"), ("a.csv", "")])
+def test_one_review_a_line(saved, name, header):
+    lines = ["Good, but slow", "", 'It is "cheap", sadly', "Fine, thanks"]
+    assert read_reviews(saved(header + "\n".join(lines) + "\n", name)).texts == lines
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ('id,review\n1,fine\n2,"never closed\n3,lost\n', "row 3 has a quotation mark"),
+        ("id,review\n1,fine\n2,good, but slow\n3,ok\n4,ok\n", "row 3 has 3 cells"),
+        ("id,review\n", "holds no reviews"),
+        ("", "holds no reviews"),
+    ],
+)
+def test_a_broken_file_is_refused_by_its_cause(saved, content, cause):
+    with pytest.raises(SentiportError, match=cause):
+        read_table(saved(content))
+
+
+@given(st.lists(st.text(st.sampled_from("ab é,;\t|\"'\n"), max_size=20), min_size=1, max_size=8))
+def test_any_cell_survives_a_csv_file(tmp_path_factory, cells):
+    path = tmp_path_factory.getbasetemp() / "property.csv"
+    rows = [[str(number), cell, "5"] for number, cell in enumerate(cells)]
+    path.write_bytes(delimited([HEADER, *rows]).encode())
+    assert read_table(path)["review"].to_list() == cells
+
+
+def table_of(**widths):
+    return pl.DataFrame(
+        {
+            name: [f"word{row} " + "more " * words for row in range(9)]
+            for name, words in widths.items()
+        }
+    )
+
+
+@pytest.mark.parametrize(
+    ("widths", "expected"),
+    [
+        ({"userName": 3, "content": 2, "replyContent": 30}, ["content"]),
+        ({"product_name": 12, "reviewText": 8, "Title": 3}, ["Title", "reviewText"]),
+        ({"hotel": 2, "Pros": 8, "Cons": 8}, ["Pros", "Cons"]),
+        ({"town": 1, "q7": 15}, ["q7"]),
+    ],
+)
+def test_the_text_column(widths, expected):
+    assert text_columns(table_of(**widths)) == expected
+
+
+def test_two_likely_columns_are_not_guessed_between():
+    with pytest.raises(SentiportError, match=r"--text .*'q2', 'q1'"):
+        text_columns(table_of(q1=10, q2=12, town=1))
+
+
+def test_formulas_stay_text_and_numbers_stay_numbers():
+    cells = ["=1+1", "@sum", "- slow", "+cmd|x", "\t=1", "-4.5", "+44", "a=b", ""]
+    written = csv_bytes(pl.DataFrame({"=name": cells, "*": cells}))
+    assert written.startswith(b"\xef\xbb\xbf")
+    rows = list(csv.reader(io.StringIO(written.decode("utf-8-sig"))))
+    assert rows[0] == ["'=name", "*"]
+    assert [row[1] for row in rows[1:]] == ["'" + cell for cell in cells[:5]] + cells[5:]
+
+
+@pytest.mark.parametrize(
+    ("name", "rows", "columns"),
+    [
+        ("yelp_businesses", 5000, ["text"]),
+        ("google_play_bank_app", 5000, ["content"]),
+        ("trustpilot_travel", 300, ["text"]),
+        ("trustpilot_bank_three_languages", 207, ["title", "text"]),
+        ("tripadvisor_restaurant", 1216, ["Review Text"]),
+        ("app_store_utf16", 1000, ["Comment"]),
+    ],
+)
+def test_real_exports(data, name, rows, columns):
+    reviews = read_reviews(data / f"exports/{name}.csv")
+    assert (len(reviews.texts), reviews.text_columns) == (rows, columns)

@@ -96,3 +96,24 @@ def test_the_counts_of_sals_table_1(data, domain, kept, whole):
     for paper, counts in ((True, kept), (False, whole)):
         splits = (public_data.aspects(data, domain, split, paper) for split in ("train", "test"))
         assert tuple(map(len, splits)) == counts
+
+
+@pytest.mark.parametrize(
+    ("name", "marks"),
+    [
+        ("Sentiment", ["Negative", "neutral", "", "POS"]),
+        ("stars", ["2", "3", "", "4,5"]),
+        ("label", ["0", "2", "", "4"]),
+        ("label", ["-1", "0", "", "1"]),
+        ("Rating", ["10", "30", "", "50"]),
+        ("score", ["3/10", "6/10", "", "8/10"]),
+        ("rating", ["1.0 out of 5 stars", "3.0 out of 5 stars", "", "4.0 out of 5 stars"]),
+        ("Overall rating", ["★☆☆☆☆", "★★★☆☆", "", "★★★★★"]),
+    ],
+)
+def test_a_table_of_sentiments_or_ratings(tmp_path, name, marks):
+    lines = [f"food_rating;text;{name}", *(f"1;Review {n};{m}" for n, m in enumerate(marks))]
+    (tmp_path / "rated.csv").write_text("\n".join(lines), "utf-8")
+    examples = read_labels(tmp_path / "rated.csv")
+    assert [example.sentiment for example in examples] == ["negative", "neutral", None, "positive"]
+    assert examples[3].text == "Review 3"

@@ -45,11 +45,14 @@ def test_the_memory_follows_the_papers_formulas():
     features = memory(sentences, None)
     g_a, g_o, g_ao = ([tensor[:, k] for k in range(50)] for tensor in memory.tensors)
 
-    def f(h, m, layer, slices):
-        transformed = h + torch.relu(layer.weight @ torch.cat([h, m]) + layer.bias)
+    def f(h, m, theta, slices):
+        transformed = h + torch.relu(theta[0] @ torch.cat([h, m]) + theta[1])
         return torch.stack([m @ g @ transformed for g in slices])
 
-    theta_a, theta_o = memory.residual
+    theta_a, theta_o = (
+        (torch.cat([words.weight, memories.weight], dim=1), words.bias)
+        for words, memories in zip(memory.of_words, memory.of_memory, strict=True)
+    )
     for number, words in enumerate(sentences):
         m_a, m_o = memory.memories
         for hop in range(2):

@@ -134,7 +134,7 @@ def test_the_loop_stops_early_and_keeps_the_best_weights():
         taken.append(number)
         network.bias.data.fill_(number)
 
-    assert loop.fit(network, range(10), step, lambda: next(scores), checks=5, patience=2) == 5
+    loop.fit(network, range(10), step, lambda: next(scores), checks=5, patience=2)
     assert (taken, network.bias.item()) == (list(range(8)), 3)
 
 

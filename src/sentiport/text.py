@@ -54,6 +54,9 @@ class Words:
     def __len__(self) -> int:
         return len(self.strings)
 
+    def forms(self) -> list[str]:
+        return list(map(plain_form, self.strings))
+
     def covering(self, start: int, end: int) -> range:
         """The words that share a character with `text[start:end]`."""
         return range(bisect_right(self.ends, start), bisect_left(self.starts, end))

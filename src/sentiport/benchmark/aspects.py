@@ -44,7 +44,7 @@ def run(
     chosen("--method", [method], ["sal"])
     chosen("--protocol", [protocol], ["paper", "all"])
     recipes = {
-        Case(method, variant, protocol, *pair.split(":"), str(seed)): _recipe(variant)
+        Case.of(method, variant, protocol, pair, seed): _recipe(variant)
         for seed in seeds or [0]
         for variant in chosen("--variants", variants, VARIANTS) or [""]
         for pair in chosen("--pairs", pairs, ASPECT_PAIRS) or ASPECT_PAIRS

@@ -7,7 +7,7 @@ from pathlib import Path
 from sentiport.benchmark.results import recipe_of
 from sentiport.formats import public_data
 from sentiport.formats.labels import read_label_files
-from sentiport.text import Words, fingerprint, plain_form, sentence_cuts
+from sentiport.text import Words, fingerprint, sentence_cuts
 from sentiport.training.vectors import WORD2VEC, train_word2vec
 
 log = logging.getLogger(__name__)
@@ -30,7 +30,7 @@ def review_vectors(data: Path, results: Path) -> Path:
 
     barred = {fingerprint(example.text) for example in read_label_files(splits["test"])}
     sentences = [
-        list(map(plain_form, Words.of(sentence).strings))
+        Words.of(sentence).forms()
         for text in dict.fromkeys(example.text for example in examples)
         if fingerprint(text) not in barred
         for start, end in pairwise(sentence_cuts(text))

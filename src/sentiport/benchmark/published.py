@@ -1,5 +1,10 @@
 """Figures from the papers, to set beside ours."""
 
+from itertools import permutations
+
+from sentiport.formats.public_data import DOCUMENT_DOMAINS
+
+DOCUMENT_PAIRS = tuple(map(":".join, permutations(DOCUMENT_DOMAINS, 2)))
 ASPECT_PAIRS = (
     "service:rest",
     "laptop:rest",

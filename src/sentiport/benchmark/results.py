@@ -28,6 +28,11 @@ class Case(NamedTuple):
     target: str = ""
     seed: str = ""
 
+    @classmethod
+    def of(cls, method: str, variant: str, protocol: str, pair: str, seed: int) -> "Case":
+        source, target = pair.split(":")
+        return cls(method, variant, protocol, source, target, str(seed))
+
     def __str__(self) -> str:
         pair = ":".join(filter(None, (self.source, self.target)))
         return " ".join(filter(None, (*self[:3], pair, self.seed and f"seed {self.seed}")))

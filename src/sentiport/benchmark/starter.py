@@ -28,7 +28,7 @@ def run(data: Path, out: Path, model: ModelSource = None) -> list[Row]:
             _review_figures,
         ),
     ]
-    cases = []
+    cases: list[Case] = []
     for protocol, answered, sets, figures in suites:
         case = {name: Case("starter", variant, protocol, target=name) for name in [*sets, "mean"]}
         cases += case.values()

@@ -13,12 +13,17 @@ def adapt(
     labels: Annotated[
         list[Path] | None, typer.Option(help="A label file from any domain. May be repeated.")
     ] = None,
-    method: Annotated[str, typer.Option(metavar="sal", help="How to adapt.")] = "auto",
+    method: Annotated[
+        str, typer.Option(metavar="sal|tdan", help="sal finds aspects; tdan judges whole reviews.")
+    ] = "auto",
     text: TextColumns = None,
     vectors: Annotated[
         Path | None, typer.Option(help="Word vectors in word2vec's or GloVe's format.")
     ] = None,
     lexicon: Annotated[Path | None, typer.Option(help="Opinion words, one a line (sal).")] = None,
+    preset: Annotated[
+        str | None, typer.Option(metavar="compact|paper", help="The size (tdan).")
+    ] = None,
     steps: Annotated[int | None, typer.Option(help="How many batches to train on.")] = None,
     seed: Seed = 0,
 ) -> None:
@@ -31,6 +36,7 @@ def adapt(
         text=text or (),
         vectors=vectors,
         lexicon=lexicon,
+        preset=preset,
         steps=steps,
         seed=seed,
     )

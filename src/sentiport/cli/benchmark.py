@@ -58,6 +58,21 @@ def aspects(
     _show(run(data, out, method, protocol, _items(pairs), _numbers(seeds), _items(variants)))
 
 
+@app.command()
+def documents(
+    data: Data,
+    out: Out = Path("benchmarks/documents.csv"),
+    method: Annotated[list[str] | None, typer.Option(metavar="tdan,dann,linear")] = None,
+    pairs: Pairs = None,
+    seeds: Seeds = None,
+    variants: Variants = None,
+) -> None:
+    """Cross-domain review sentiment, on TDAN's twenty pairs."""
+    with needs_extra("train", "The documents benchmark"):
+        from sentiport.benchmark.documents import run
+    _show(run(data, out, _items(method), _items(pairs), _numbers(seeds), _items(variants)))
+
+
 def _items(values: list[str] | None) -> list[str]:
     return [item for value in values or () for item in value.replace(",", " ").split()]
 

@@ -8,6 +8,7 @@ from statistics import fmean
 import polars as pl
 
 from sentiport.errors import SentiportError
+from sentiport.formats.ratings import stars_of
 
 _BODY = {
     *("text", "review", "comment", "content", "body", "feedback", "message", "tweet"),
@@ -20,7 +21,8 @@ _NOT_THE_REVIEW = {
     *("date", "time", "rating", "score", "star", "count", "product", "item", "category"),
 }
 _REPLY = {"reply", "replie", "owner", "developer", "management", "host", "merchant", "seller"}
-_KNOWN = _BODY | _TITLE | _PROS_AND_CONS | _NOT_THE_REVIEW | _REPLY
+_RATING = {"rating", "star", "score", "overall", "label", "rate", "grade"}
+_KNOWN = _RATING | _BODY | _TITLE | _PROS_AND_CONS | _NOT_THE_REVIEW | _REPLY
 _SAMPLE_ROWS = 2000
 
 
@@ -56,6 +58,33 @@ def text_columns(table: pl.DataFrame) -> list[str]:
             f"Give --text with one or more of: {listed(rivals or table.columns)}."
         )
     return chosen
+
+
+def sentiment_column(table: pl.DataFrame) -> str | None:
+    """A column of words such as "positive"."""
+    for name in table.columns:
+        said = (
+            table[name].filter(table[name] != "").str.contains(r"(?i)^\s*(pos|neu|neg)\w{0,5}\s*$")
+        )
+        if said.sum() > len(said) / 2:
+            return name
+    return None
+
+
+def rating_column(table: pl.DataFrame) -> pl.Series | None:
+    """The overall rating as stars, under its column's name."""
+    found = {}
+    for name in table.columns:
+        parts = _name_words(name)
+        says_stars = table[name].head(50).str.contains(r"(?i)^.{0,20}(stars?\b|[★⭐])").all()
+        if (_RATING.intersection(parts) or says_stars) and (
+            stars := stars_of(table[name])
+        ) is not None:
+            # "rating" comes before "cleanliness_rating" and "rating_count".
+            found[name] = (not _is_review_part(parts, _RATING), stars.alias(name))
+    plain = [stars for qualified, stars in found.values() if not qualified]
+    likely = plain or [stars for _, stars in found.values()]
+    return likely[0] if len(likely) == 1 or plain else None
 
 
 def named_column(table: pl.DataFrame, name: str, path: Path) -> str:

@@ -32,4 +32,6 @@ def decode(content: bytes, path: Path) -> str:
     try:
         return content.decode(found["encoding"] or "utf-8")
     except UnicodeDecodeError as error:
-        raise SentiportError(f"{path} is not text in a known encoding. Save it as UTF-8.") from error
+        raise SentiportError(
+            f"{path} is not text in a known encoding. Save it as UTF-8."
+        ) from error

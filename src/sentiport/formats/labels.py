@@ -2,6 +2,7 @@
 
 import ast
 import json
+import logging
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -14,8 +15,12 @@ from xml.etree.ElementTree import Element, ParseError
 from defusedxml import DefusedXmlException, ElementTree
 
 from sentiport.errors import SentiportError, first_line
-from sentiport.formats import files
+from sentiport.formats import columns, files, tables
+from sentiport.formats.ratings import sentiment_of_stars
+from sentiport.formats.reviews import read_reviews
 from sentiport.schema import SENTIMENTS, Example, Label, Sentiment
+
+log = logging.getLogger(__name__)
 
 Record = TypeVar("Record")
 LabelFiles = str | PathLike[str] | Iterable[str | PathLike[str]]
@@ -29,19 +34,7 @@ def read_label_files(paths: LabelFiles) -> list[Example]:
 
 
 def read_labels(path: Path) -> list[Example]:
-    content = files.decode(files.read_bytes(path), path)
-    opening = content.lstrip().partition("\n")[0]
-    try:
-        if opening.startswith("<") and "####" not in opening:
-            sentences = ElementTree.fromstring(content.lstrip()).iter("sentence")
-            examples = _each(path, "sentence", sentences, _semeval)
-        elif re.match(r"\[\s*\{", content.lstrip()):
-            examples = _each(path, "item", json.loads(content), _json_record)
-        else:
-            lines = re.split(r"\r\n?|\n", content)
-            examples = _each(path, "line", lines, _line_reader(path, opening))
-    except (ParseError, DefusedXmlException, json.JSONDecodeError, RecursionError) as error:
-        raise SentiportError(f"{path} is malformed: {first_line(error)}.") from error
+    examples = _table(path) if tables.is_table(path) else _text_file(path)
     if not any(example.is_labelled for example in examples):
         raise SentiportError(f'{path} has no labels. Give each text a "sentiment" or "mentions".')
     if any(m.start == m.end and m.opinion for e in examples for m in e.mentions or ()):
@@ -49,8 +42,35 @@ def read_labels(path: Path) -> list[Example]:
     return examples
 
 
-def sentiment_of_stars(stars: float) -> Sentiment:
-    return "positive" if stars > 3 else "negative" if stars < 3 else "neutral"
+def _text_file(path: Path) -> list[Example]:
+    content = files.decode(files.read_bytes(path), path)
+    opening = content.lstrip().partition("\n")[0]
+    try:
+        if opening.startswith("<") and "####" not in opening:
+            sentences = ElementTree.fromstring(content.lstrip()).iter("sentence")
+            return _each(path, "sentence", sentences, _semeval)
+        if re.match(r"\[\s*\{", content.lstrip()):
+            return _each(path, "item", json.loads(content), _json_record)
+    except (ParseError, DefusedXmlException, json.JSONDecodeError, RecursionError) as error:
+        raise SentiportError(f"{path} is malformed: {first_line(error)}.") from error
+    return _each(path, "line", re.split(r"\r\n?|\n", content), _line_reader(path, opening))
+
+
+def _table(path: Path) -> list[Example]:
+    """Reviews with a column of sentiments, or else of ratings. A blank cell is no label."""
+    reviews = read_reviews(path)
+    table = reviews.table.drop(reviews.text_columns)
+    if name := columns.sentiment_column(table):
+        log.info("The sentiment is in %r.", name)
+        cells = zip(reviews.texts, table[name].str.strip_chars(), strict=True)
+        return _each(
+            path, "row", cells, lambda c: Example(c[0], _sentiment(c[1]) if c[1] else None)
+        )
+    if (found := columns.rating_column(table)) is not None:
+        log.info("The sentiment comes from the ratings in %r.", found.name)
+        sentiments = (stars and sentiment_of_stars(stars) for stars in found)
+        return list(map(Example, reviews.texts, sentiments))
+    raise SentiportError(f'{path} has no labels. Give it a column named "sentiment" or "stars".')
 
 
 def _line_reader(path: Path, opening: str) -> Callable[[str], Example]:

@@ -4,7 +4,8 @@ import re
 from pathlib import Path
 
 from sentiport.formats import files
-from sentiport.formats.labels import read_labels, sentiment_of_stars
+from sentiport.formats.labels import read_labels
+from sentiport.formats.ratings import sentiment_of_stars
 from sentiport.formats.tables import read_table
 from sentiport.schema import Example, Sentiment
 

@@ -27,7 +27,7 @@ _NO_SEPARATOR = "\uffff"  # Not a character, so no text holds it.
 
 def read_table(path: Path, may_be_empty: bool = False) -> pl.DataFrame:
     content = files.read_bytes(path)
-    kind = Path(path.name.lower().removesuffix(".gz")).suffix
+    kind = _kind(path)
     try:
         if content.startswith(b"PAR1"):
             table = _of_records(pl.read_parquet(content).iter_rows(named=True))
@@ -42,6 +42,14 @@ def read_table(path: Path, may_be_empty: bool = False) -> pl.DataFrame:
     if table.is_empty() and not may_be_empty:
         raise SentiportError(f"{path} holds no reviews. Check that it is the right file.")
     return table
+
+
+def is_table(path: Path) -> bool:
+    return _kind(path) in (".csv", ".tsv", ".xlsx", ".xls", ".ods", ".parquet")
+
+
+def _kind(path: Path) -> str:
+    return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
 def _json_records(text: str) -> Iterable[Any]:

@@ -29,9 +29,12 @@ class Reading(NamedTuple):
     weights: Array  # (W,) how much each vote counts
 
     def review_probabilities(self, temperature: float = 1.0) -> Array:
-        logits = (self.weights @ self.votes).astype(float) / self.weights.sum() / temperature
-        odds: Array = np.exp(logits - logits.max())
-        return odds / float(odds.sum())
+        return softmax((self.weights @ self.votes) / self.weights.sum() / temperature)
+
+
+def softmax(logits: Array) -> Array:
+    odds: Array = np.exp(logits.astype(float) - logits.max())
+    return odds / float(odds.sum())
 
 
 def joined(windows: Sequence[Window], outputs: Sequence[Sequence[Array]]) -> Sequence[Array]:

@@ -12,15 +12,17 @@ from sentiport.bundle import Bundle, damaged
 from sentiport.errors import SentiportError, first_line
 from sentiport.runtime.encoder import EncoderPredictor
 from sentiport.runtime.sal import SalPredictor
+from sentiport.runtime.tdan import TdanPredictor
 from sentiport.schema import Prediction
 from sentiport.text import Words
 
 STARTER = Path(__file__).parents[1] / "starter"
 MOST_CHARACTERS = 1_000_000
 _TEXTS_IN_FLIGHT = 512
-_PREDICTORS: dict[str, type[EncoderPredictor | SalPredictor]] = {
+_PREDICTORS: dict[str, type[EncoderPredictor | SalPredictor | TdanPredictor]] = {
     "encoder": EncoderPredictor,
     "sal": SalPredictor,
+    "tdan": TdanPredictor,
 }
 
 

@@ -57,7 +57,7 @@ class SalPredictor:
         ]
 
     def read(self, words: Words) -> SalReading:
-        ids = self._vocabulary.ids(words)
+        ids = self._vocabulary.ids(words.forms())
         parts = sentence_windows(words)
         outputs = [self._run(ids[part.seen.start : part.seen.stop]) for part in parts]
         return SalReading._make(joined(parts, outputs))

@@ -1,8 +1,6 @@
 """Words as rows of a table of word vectors."""
 
-from collections.abc import Sequence
-
-from sentiport.text import Words, plain_form
+from collections.abc import Iterable, Sequence
 
 VOCABULARY = "vocabulary.json"
 UNKNOWN = 0
@@ -15,5 +13,5 @@ class Vocabulary:
         self.words = words
         self._rows = {word: row for row, word in enumerate(words, start=1)}
 
-    def ids(self, words: Words) -> list[int]:
-        return [self._rows.get(plain_form(word), UNKNOWN) for word in words.strings]
+    def ids(self, forms: Iterable[str]) -> list[int]:
+        return [self._rows.get(form, UNKNOWN) for form in forms]

@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Any, TypeVar
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 Row = TypeVar("Row", bound=Sized)
 
@@ -26,8 +26,20 @@ class _Reversal(torch.autograd.Function):
 
 def reverse_gradient(features: Tensor, rate: float) -> Tensor:
     """The features unchanged, with their gradient multiplied by `-rate`."""
-    reversed_features: Tensor = _Reversal.apply(features, rate)
+    reversed_features: Tensor = _Reversal.apply(features, rate)  # type: ignore[no-untyped-call]
     return reversed_features
+
+
+def adversarial_loss(
+    features: Tensor, labels: Tensor, classifier: nn.Module, discriminator: nn.Module, rate: float
+) -> Tensor:
+    """For whole reviews. The source's rows come first in `features`, and have the `labels`."""
+    loss = nn.functional.cross_entropy(classifier(features[: len(labels)]), labels.long())
+    if len(features) == len(labels):
+        return loss
+    is_target = (torch.arange(len(features)) >= len(labels)).long()
+    domains = discriminator(reverse_gradient(features, rate))
+    return loss + nn.functional.cross_entropy(domains, is_target)
 
 
 def paired_batches(

@@ -1,8 +1,9 @@
 """The model card of a model that a user trained."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Sized
 from dataclasses import replace
+from pathlib import Path
 
 from sentiport import metrics
 from sentiport.bundle import Bundle
@@ -11,6 +12,17 @@ from sentiport.schema import Example
 from sentiport.version import __version__
 
 log = logging.getLogger(__name__)
+
+
+def resource_facts(
+    source: Sized, target: Sized, vector_file: Path | None, seed: int
+) -> dict[str, str]:
+    return {
+        "Labelled source texts": f"{len(source):,}",
+        "Unlabelled target texts": f"{len(target):,}",
+        "Word vectors": vector_file.name if vector_file else "from the starter model",
+        "Seed": str(seed),
+    }
 
 
 def with_card(bundle: Bundle, facts: Mapping[str, object], held_out: Sequence[Example]) -> Model:

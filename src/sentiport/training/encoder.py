@@ -4,6 +4,7 @@ import random
 from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
+from typing import Any
 
 import numpy as np
 import torch
@@ -15,7 +16,7 @@ from tqdm.auto import tqdm
 from sentiport import metrics
 from sentiport.errors import SentiportError, first_line
 from sentiport.runtime.decoding import ASPECT, IMPLICIT, Decoder, Reading, joined
-from sentiport.runtime.pieces import Splitter
+from sentiport.runtime.pieces import Row, Splitter
 from sentiport.schema import Example, Prediction
 from sentiport.text import Words
 from sentiport.training import batches, loop
@@ -108,7 +109,7 @@ class Encoder:
         trained = {n: p for n, p in self.network.named_parameters() if p.requires_grad}
         body = [p for name, p in trained.items() if name.startswith("backbone.")]
         heads = [p for name, p in trained.items() if not name.startswith("backbone.")]
-        groups = [{"params": body}, {"params": heads, "lr": 1e-3}]
+        groups: list[dict[str, Any]] = [{"params": body}, {"params": heads, "lr": 1e-3}]
         optimizer = torch.optim.AdamW(groups, schedule.learning_rate, (0.9, 0.98), fused=True)
         decay = transformers.get_linear_schedule_with_warmup(
             optimizer, len(steps) // 16, len(steps)
@@ -148,7 +149,7 @@ class Encoder:
             implicit=bool(polarities[IMPLICIT].any()),
         )
 
-    def inputs(self, rows: Sequence[batches.Row]) -> batches.Inputs:
+    def inputs(self, rows: Sequence[Row]) -> batches.Inputs:
         return batches.inputs_of(rows, self.network.backbone.config.pad_token_id or 0, self.device)
 
     def _masked(self, inputs: batches.Inputs, share: float) -> batches.Inputs:

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import onnx
@@ -90,7 +91,8 @@ def to_onnx(
     model: onnx.ModelProto = program.model_proto
     graph = model.graph
     # The exporter's notes hold stack traces, with the paths of the machine that trained.
-    for part in (model, graph, *graph.node, *graph.initializer, *graph.input, *graph.output):
+    parts: list[Any] = [model, graph, *graph.node, *graph.initializer, *graph.input, *graph.output]
+    for part in parts:
         part.ClearField("metadata_props")
     graph.ClearField("value_info")
     return model

@@ -32,9 +32,9 @@ def starter_lexicon(texts: Sequence[str]) -> set[str]:
     uses: Counter[str] = Counter()
     as_opinion: Counter[str] = Counter()
     for text, prediction in zip(texts, load().predict(texts, progress=True), strict=True):
-        uses.update(map(plain_form, Words.of(text).strings))
+        uses.update(Words.of(text).forms())
         for _, opinion in {(m.opinion_start, m.opinion or "") for m in prediction.mentions}:
-            words = Words.of(opinion).strings
+            words = Words.of(opinion).forms()
             if len(words) <= _LONGEST_OPINION:
-                as_opinion.update(map(plain_form, words))
+                as_opinion.update(words)
     return {word for word, count in as_opinion.items() if count >= _LEAST_SHARE * uses[word]}

@@ -1,7 +1,7 @@
 """The one training loop: steps, checks on held-out labels, early stopping, the best weights."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import AbstractContextManager
 from typing import TypeVar
 
@@ -11,6 +11,7 @@ from tqdm.auto import tqdm
 
 log = logging.getLogger(__name__)
 Batch = TypeVar("Batch")
+Weights = dict[str, torch.Tensor]
 
 
 def best_device() -> torch.device:
@@ -44,14 +45,29 @@ def fit(
     check: Callable[[], float],
     checks: int,
     patience: int | None = None,
-) -> float:
-    """Take the steps in `checks` rounds, check after each, and leave the best weights in place.
+) -> None:
+    """Train, and leave in place the weights that did best on one held-out set."""
+    best = fit_for_each(network, steps, step, lambda _: check(), ["held-out"], checks, patience)
+    network.load_state_dict(best["held-out"])
 
-    Stops after `patience` rounds with no better score. Returns the best score.
+
+def fit_for_each(
+    network: nn.Module,
+    steps: Sequence[Batch],
+    step: Callable[[Batch], None],
+    check: Callable[[str], float],
+    names: Collection[str],
+    checks: int,
+    patience: int | None = None,
+) -> dict[str, Weights]:
+    """Take the steps in `checks` rounds, and return the best weights on each named held-out set.
+
+    Stops after `patience` rounds with no better score on any of them.
     """
     size = -(-len(steps) // checks)
     rounds = [steps[first : first + size] for first in range(0, len(steps), size)]
-    best_score, best_round, best_weights = float("-inf"), 0, {}
+    best_scores, last_gain = dict.fromkeys(names, float("-inf")), 0
+    best: dict[str, Weights] = {}
     with tqdm(total=len(steps), desc="Training", unit="step", disable=None) as bar:
         for number, batches in enumerate(rounds, start=1):
             network.train()
@@ -59,13 +75,15 @@ def fit(
                 step(batch)
                 bar.update()
             network.eval()
-            score = check()
-            log.info("Round %d of %d: held-out score %.1f", number, len(rounds), score)
-            # A tie goes to the later round: with few labels, scores often start level at zero.
-            if score >= best_score:
-                best_score, best_round = score, number
-                best_weights = {k: v.detach().clone() for k, v in network.state_dict().items()}
-            elif number - best_round == patience:
+            for name in names:
+                score = check(name)
+                if bar.disable:
+                    log.info("Round %d of %d: %s score %.1f", number, len(rounds), name, score)
+                bar.set_postfix_str(f"{name} score {score:.1f}")
+                # A tie goes to the later round: with few labels, scores often start level at 0.
+                if score >= best_scores[name]:
+                    best_scores[name], last_gain = score, number
+                    best[name] = {k: v.detach().clone() for k, v in network.state_dict().items()}
+            if number - last_gain == patience:
                 break
-    network.load_state_dict(best_weights)
-    return best_score
+    return best

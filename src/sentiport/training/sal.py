@@ -14,15 +14,15 @@ from torch.nn.utils.rnn import pad_sequence
 
 from sentiport import metrics
 from sentiport.bundle import NETWORK, Bundle
-from sentiport.runtime.decoding import joined
+from sentiport.runtime.decoding import Array, joined
 from sentiport.runtime.model import Model
 from sentiport.runtime.sal import SalReading, mentions_of, sentence_windows
 from sentiport.runtime.vocabulary import VOCABULARY, Vocabulary
 from sentiport.schema import Example, Prediction
-from sentiport.text import Words, plain_form
+from sentiport.text import Words
 from sentiport.training import loop
 from sentiport.training.adversary import paired_batches, reverse_gradient
-from sentiport.training.card import with_card
+from sentiport.training.card import resource_facts, with_card
 from sentiport.training.export import to_onnx
 from sentiport.training.lexicon import read_lexicon, starter_lexicon
 from sentiport.training.networks.noise import Stock
@@ -32,7 +32,6 @@ from sentiport.training.selection import hold_out
 from sentiport.training.vectors import WordVectors, read_vectors, starter_vectors
 
 _HALF_BATCH = 32
-_MOST_UNSEEN_WORDS = 40_000
 _CHECKS = 20
 _GRADIENT_NORM = 40.0
 _GRADIENT_NOISE = 1e-3
@@ -68,13 +67,8 @@ def adapt_sal(
     # A few sentences are learnt by heart long before the usual number of steps.
     settings = SalSettings(steps=steps or min(SalSettings.steps, 200 + 2 * len(taught)))
     bundle = fit_sal(taught, held_out, target, vectors, lexicon, settings, seed)
-    facts = {
-        "Labelled source texts": f"{len(taught):,}",
-        "Unlabelled target texts": f"{len(target):,}",
-        "Word vectors": vector_file.name if vector_file else "from the starter model",
-        "Opinion words": lexicon_file.name if lexicon_file else "from the starter model",
-        "Seed": seed,
-    }
+    facts = resource_facts(taught, target, vector_file, seed)
+    facts["Opinion words"] = lexicon_file.name if lexicon_file else "from the starter model"
     return with_card(bundle, facts, held_out)
 
 
@@ -90,7 +84,7 @@ def fit_sal(
     torch.manual_seed(seed)
     rng = random.Random(seed)
     texts = [*(e.text for e in source), *target, *(e.text for e in held_out)]
-    seen = sorted({plain_form(word) for text in texts for word in Words.of(text).strings})
+    seen = sorted({form for text in texts for form in Words.of(text).forms()})
     vocabulary = Vocabulary(seen)
     network = SalNetwork(vectors.table(seen), settings.memory)
     trainer = SalTrainer(network, settings)
@@ -110,7 +104,7 @@ def fit_sal(
         loop.fit(network, steps, lambda rows: trainer.step(collate(*rows)), check, _CHECKS)
 
     # Words that training never met keep their pretrained vectors.
-    unseen = sorted(set(vectors.words[:_MOST_UNSEEN_WORDS]).difference(seen))
+    unseen = vectors.kept_with(set(seen))[len(seen) :]
     table = torch.cat([network.embedding.weight.detach(), vectors.table(unseen)[1:]])
     network.embedding = nn.Embedding.from_pretrained(table)
     graph = to_onnx(network, {"word_ids": torch.zeros(1, 7, dtype=torch.long)}, SalReading._fields)
@@ -175,10 +169,10 @@ def _predict(
     parts = [sentence_windows(words) for words in texts]
     rows = [
         torch.tensor(ids[part.seen.start : part.seen.stop])
-        for ids, own in zip(map(vocabulary.ids, texts), parts, strict=True)
+        for ids, own in zip((vocabulary.ids(words.forms()) for words in texts), parts, strict=True)
         for part in own
     ]
-    outputs = {}
+    outputs: dict[int, list[Array]] = {}
     order = sorted(range(len(rows)), key=lambda index: len(rows[index]))
     for first in range(0, len(order), 128):
         group = order[first : first + 128]

@@ -14,7 +14,7 @@ from sentiport.runtime.sal import sentence_windows
 from sentiport.runtime.vocabulary import Vocabulary
 from sentiport.schema import SENTIMENTS, Example
 from sentiport.tags import bioes_tags
-from sentiport.text import Words, plain_form
+from sentiport.text import Words
 
 
 class Batch(NamedTuple):
@@ -56,8 +56,8 @@ def sentence_rows(example: Example, vocabulary: Vocabulary, lexicon: Set[str]) -
         if (span := words.covering(start, end))
     ]
     columns = [
-        vocabulary.ids(words),
-        [plain_form(word) in lexicon for word in words.strings],
+        vocabulary.ids(words.forms()),
+        [form in lexicon for form in words.forms()],
         bioes_tags([(span, 0) for span, _ in spans], len(words)),
         bioes_tags(spans, len(words)),
     ]

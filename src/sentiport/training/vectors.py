@@ -1,6 +1,6 @@
 """Pretrained word vectors, for the networks that read whole words."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -22,6 +22,7 @@ from sentiport.training.export import recover_encoder
 
 _WIDTH = 100
 _MOST_WORDS_READ = 400_000
+_MOST_UNSEEN_WORDS = 40_000
 WORD2VEC = {"vector_size": _WIDTH, "sg": 1, "window": 3, "min_count": 3, "epochs": 4}
 
 
@@ -29,6 +30,10 @@ WORD2VEC = {"vector_size": _WIDTH, "sg": 1, "window": 3, "min_count": 3, "epochs
 class WordVectors:
     words: Sequence[str]  # The commonest first.
     vectors: Array
+
+    def kept_with(self, seen: Set[str]) -> list[str]:
+        """The words that a model keeps: those seen in training, then the commonest others."""
+        return sorted(seen) + [word for word in self.words[:_MOST_UNSEEN_WORDS] if word not in seen]
 
     def table(self, words: Sequence[str]) -> Tensor:
         """The rows for `Vocabulary(words)`. A word with no vector starts at random."""
@@ -73,7 +78,7 @@ def starter_vectors(texts: Iterable[str]) -> WordVectors:
     common = [
         word for word in sorted(ids, key=ids.__getitem__) if word.isalpha() and word.isascii()
     ]
-    used = (plain_form(word) for text in texts for word in Words.of(text).strings)
+    used = (form for text in texts for form in Words.of(text).forms())
     words = list(dict.fromkeys([*common, *used]))
 
     rows = [encoder.splitter.rows(Words(word, [word], [0], [len(word)]))[0] for word in words]

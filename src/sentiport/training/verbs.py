@@ -42,6 +42,7 @@ def adapt(
     text: str | Sequence[str] = (),
     vectors: Place | None = None,
     lexicon: Place | None = None,
+    preset: str | None = None,
     steps: int | None = None,
     seed: int = 0,
 ) -> Model:
@@ -49,8 +50,12 @@ def adapt(
 
     `labels` come from any other domain. Saves the model if given `out`.
     """
-    if method != "sal":
-        raise SentiportError(f"This version has no method {method!r}. Give --method sal.")
+    if method not in ("sal", "tdan"):
+        raise SentiportError(
+            f"This version has no method {method!r}. Give --method sal (aspects) or tdan (reviews)."
+        )
+    if (lexicon and method != "sal") or (preset and method != "tdan"):
+        raise SentiportError("--lexicon is for --method sal, and --preset for --method tdan.")
     if steps is not None and steps < 1:
         raise SentiportError("--steps must be at least 1.")
     source = read_label_files(labels)
@@ -62,7 +67,12 @@ def adapt(
     _check_out(out)
     with needs_extra("train", "Adapting"):
         from sentiport.training.sal import adapt_sal
+        from sentiport.training.tdan import adapt_tdan
     vector_file, lexicon_file = (None if p is None else Path(p) for p in (vectors, lexicon))
+    if method == "tdan":
+        return _saved(
+            adapt_tdan(source, target, vector_file, preset or "compact", steps, seed), out
+        )
     return _saved(adapt_sal(source, target, vector_file, lexicon_file, steps, seed), out)
 
 

@@ -75,7 +75,9 @@ class DualMemory(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.memories = nn.Parameter(torch.empty(2, WIDTH))
-        self.residual = nn.ModuleList(nn.Linear(2 * WIDTH, WIDTH) for _ in range(2))
+        # W[h:m] + b as W_h h + b + W_m m, whose first part is the same at every hop.
+        self.of_words = nn.ModuleList(nn.Linear(WIDTH, WIDTH) for _ in range(2))
+        self.of_memory = nn.ModuleList(nn.Linear(WIDTH, WIDTH, bias=False) for _ in range(2))
         # G_a, G_o and G_ao. Each slice G[:, k] is a bilinear form: memory x word.
         self.tensors = nn.ParameterList(torch.empty(WIDTH, _RELATIONS, WIDTH) for _ in range(3))
         self.scorers = nn.Parameter(torch.empty(2, 2 * _RELATIONS))
@@ -83,16 +85,14 @@ class DualMemory(nn.Module):
 
     def forward(self, words: Tensor, mask: Tensor | None) -> Features:
         g_a, g_o, g_ao = map(self.drop, self.tensors)
-        # W[h:m] = W_h h + W_m m, and the words' part is the same at every hop.
-        halves = [(*layer.weight.split(WIDTH, dim=1), layer.bias) for layer in self.residual]
-        from_words = [nn.functional.linear(words, w_h, bias) for w_h, _, bias in halves]
+        from_words = [layer(words) for layer in self.of_words]
 
         memories = list(self.memories[:, None])  # (1, H) each, and (B, H) after the first hop
         attention = []
         for _ in range(_HOPS):
             m_a, m_o = memories
             h_a, h_o = (
-                words + (from_words[side] + (memory @ halves[side][1].T)[:, None]).relu()
+                words + (from_words[side] + self.of_memory[side](memory)[:, None]).relu()
                 for side, memory in enumerate(memories)
             )
             aspect = torch.cat([h_a @ _left(m_a, g_a), h_o @ _left(m_o, g_ao)], dim=-1)
@@ -110,12 +110,12 @@ class DualMemory(nn.Module):
 
 def _left(memory: Tensor, tensor: Tensor) -> Tensor:
     """m^T G as (B, H, K). Once a sentence, this costs a tenth of m^T G h once a word."""
-    return (memory @ tensor.flatten(1)).unflatten(1, (_RELATIONS, WIDTH)).mT
+    return (memory @ tensor.flatten(1)).view(-1, _RELATIONS, WIDTH).mT
 
 
 def _right(memory: Tensor, tensor: Tensor) -> Tensor:
     """m^T G^T, likewise."""
-    return (memory @ tensor.flatten(0, 1).T).unflatten(1, (WIDTH, _RELATIONS))
+    return (memory @ tensor.flatten(0, 1).T).view(-1, WIDTH, _RELATIONS)
 
 
 class SalNetwork(nn.Module):

@@ -18,6 +18,7 @@ from sentiport.runtime.decoding import Array
 from sentiport.runtime.model import load
 from sentiport.text import Words, plain_form
 from sentiport.training import batches, loop
+from sentiport.training.encoder import Encoder
 from sentiport.training.export import recover_encoder
 
 _WIDTH = 100
@@ -74,13 +75,20 @@ def train_word2vec(sentences: Sequence[Sequence[str]], path: Path) -> None:
 def starter_vectors(texts: Iterable[str]) -> WordVectors:
     """What the starter makes of each word alone: the texts' words, and those in its vocabulary."""
     encoder = recover_encoder(load().bundle)
-    ids = Tokenizer.from_str(encoder.tokenizer_json).get_vocab()
-    common = [
-        word for word in sorted(ids, key=ids.__getitem__) if word.isalpha() and word.isascii()
-    ]
     used = (form for text in texts for form in Words.of(text).forms())
-    words = list(dict.fromkeys([*common, *used]))
+    words = list(dict.fromkeys([*whole_words(encoder), *used]))
+    # At about the length that word2vec's vectors have.
+    return WordVectors(words, 3 * principal_directions(embed_words(encoder, words), _WIDTH))
 
+
+def whole_words(encoder: Encoder) -> list[str]:
+    """The English words in an encoder's vocabulary, the commonest first."""
+    ids = Tokenizer.from_str(encoder.tokenizer_json).get_vocab()
+    return [word for word in sorted(ids, key=ids.__getitem__) if word.isalpha() and word.isascii()]
+
+
+def embed_words(encoder: Encoder, words: Sequence[str]) -> Array:
+    """The encoder's summed output for each word, read as a text of its own."""
     rows = [encoder.splitter.rows(Words(word, [word], [0], [len(word)]))[0] for word in words]
     states = torch.empty(len(words), encoder.network.backbone.config.hidden_size)
     with torch.no_grad(), loop.mixed_precision(encoder.device):
@@ -88,10 +96,10 @@ def starter_vectors(texts: Iterable[str]) -> WordVectors:
             inputs = encoder.inputs([rows[index] for index in group])
             tokens = encoder.network.backbone(inputs.token_ids, attention_mask=inputs.token_mask)[0]
             states[group] = (tokens * inputs.token_mask[..., None]).sum(1).float().cpu()
-    return WordVectors(words, _reduced(states.numpy()))
+    return states.numpy()
 
 
-def _reduced(vectors: Array) -> Array:
-    """The leading principal components, at about the length that word2vec's vectors have."""
-    principal = PCA(_WIDTH, svd_solver="covariance_eigh").fit_transform(normalize(vectors))
-    return np.asarray(3 * normalize(principal), np.float32)
+def principal_directions(vectors: Array, width: int) -> Array:
+    """The leading principal components, as vectors of length 1."""
+    principal = PCA(width, svd_solver="covariance_eigh").fit_transform(normalize(vectors))
+    return np.asarray(normalize(principal), np.float32)

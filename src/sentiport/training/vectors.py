@@ -78,7 +78,7 @@ def starter_vectors(texts: Iterable[str]) -> WordVectors:
     used = (form for text in texts for form in Words.of(text).forms())
     words = list(dict.fromkeys([*whole_words(encoder), *used]))
     # At about the length that word2vec's vectors have.
-    return WordVectors(words, 3 * principal_directions(embed_words(encoder, words), _WIDTH))
+    return WordVectors(words, 3 * principal_directions(embed(encoder, words), _WIDTH))
 
 
 def whole_words(encoder: Encoder) -> list[str]:
@@ -87,10 +87,10 @@ def whole_words(encoder: Encoder) -> list[str]:
     return [word for word in sorted(ids, key=ids.__getitem__) if word.isalpha() and word.isascii()]
 
 
-def embed_words(encoder: Encoder, words: Sequence[str]) -> Array:
-    """The encoder's summed output for each word, read as a text of its own."""
-    rows = [encoder.splitter.rows(Words(word, [word], [0], [len(word)]))[0] for word in words]
-    states = torch.empty(len(words), encoder.network.backbone.config.hidden_size)
+def embed(encoder: Encoder, phrases: Sequence[str]) -> Array:
+    """The encoder's summed output for each word or sentence, read as a text of its own."""
+    rows = [encoder.splitter.rows(Words.of(phrase) or Words.of("."))[0] for phrase in phrases]
+    states = torch.empty(len(rows), encoder.network.backbone.config.hidden_size)
     with torch.no_grad(), loop.mixed_precision(encoder.device):
         for group in batches.by_length(range(len(rows)), lambda index: [rows[index]], 4096):
             inputs = encoder.inputs([rows[index] for index in group])

@@ -93,7 +93,7 @@ def test_the_reversed_gradient():
     assert features.grad.tolist() == pytest.approx([-0.3, -0.5])
 
 
-SHARED = {"embedding", "boundary_lstm", "memory"}
+SHARED = {"boundary_lstm", "memory"}
 
 
 @pytest.mark.parametrize(("aligned", "upper"), [("boundary", set()), ("unified", {"unified_lstm"})])
@@ -118,7 +118,7 @@ def test_the_domain_loss_weighs_each_word_by_its_aspect_attention(network, batch
     for row, domain in enumerate((0, 0, 1, 1)):
         features = network.features(batch.word_ids[row, batch.mask[row]][None])
         errors = -network.discriminator(features.aspect[0]).log_softmax(-1)[:, domain]
-        expected += (errors * (features.attention[0, :, 1, 0] if selective else 1)).mean() / 4
+        expected += (errors * (features.attention[0, :, 1, 0] if selective else 1)).mean()
     loss = SalTrainer(network, SalSettings(selective=selective)).domain_loss(batch)
     assert loss.item() == pytest.approx(expected.item(), rel=1e-4)
 

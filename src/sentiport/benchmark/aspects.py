@@ -16,7 +16,7 @@ from sentiport.runtime.sal import SalPredictor, mentions_of
 from sentiport.schema import Prediction
 from sentiport.text import Words
 from sentiport.training.lexicon import read_lexicon
-from sentiport.training.sal import SalSettings, adapt_sal, fit_sal
+from sentiport.training.sal import SalSettings, adapt_sal, doubting, fit_sal
 from sentiport.training.selection import hold_out
 from sentiport.training.vectors import WORD2VEC, read_vectors
 
@@ -76,11 +76,21 @@ def _measure(data: Path, vectors: Path, case: Case) -> Figures:
         model = Model(fit_sal(taught, held_out, target, *resources, VARIANTS[case.variant], seed))
 
     test = split(case.target, "test")
-    scores = metrics.score(test, model.predict(example.text for example in test))
-    # The paper scores AD from the boundary head, which `predict` does not use.
     assert isinstance(model.predictor, SalPredictor)
-    boundaries = [
-        Prediction(mentions=mentions_of(words, model.predictor.read(words).boundary))
-        for words in (Words.of(example.text) for example in test)
-    ]
-    return {case: scores | {"ad_f1": metrics.score(test, boundaries)["ad_f1"]}}
+    texts = [Words.of(example.text) for example in test]
+    readings = [model.predictor.read(words) for words in texts]
+
+    def f1(metric: str, head: int, doubt: float = 0.0) -> float:
+        answers = [
+            Prediction(mentions=mentions_of(words, doubting(reading[head], doubt)))
+            for words, reading in zip(texts, readings, strict=True)
+        ]
+        return metrics.score(test, answers)[metric]
+
+    # The paper scores AD from the boundary head, and ADS from the unified head as `predict` does.
+    # The plain figures undo our matching of the aspect rate.
+    figures = {}
+    for head, metric in enumerate(("ad_f1", "ads_f1")):
+        figures[metric] = f1(metric, head)
+        figures[f"plain_{metric}"] = f1(metric, head, -model.bundle.settings["doubts"][head])
+    return {case: figures}

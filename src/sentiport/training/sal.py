@@ -8,6 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Literal
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
@@ -19,6 +20,7 @@ from sentiport.runtime.model import Model
 from sentiport.runtime.sal import SalReading, mentions_of, sentence_windows
 from sentiport.runtime.vocabulary import VOCABULARY, Vocabulary
 from sentiport.schema import Example, Prediction
+from sentiport.tags import OUTSIDE, bioes_spans
 from sentiport.text import Words
 from sentiport.training import loop
 from sentiport.training.adversary import paired_batches, reverse_gradient
@@ -32,7 +34,9 @@ from sentiport.training.selection import hold_out
 from sentiport.training.vectors import WordVectors, read_vectors, starter_vectors
 
 _HALF_BATCH = 32
-_CHECKS = 20
+_CHECKS = 8
+_RATE_SAMPLE = 1000
+_DOUBTS = [step / 4 for step in range(17)]
 _GRADIENT_NORM = 40.0
 _GRADIENT_NOISE = 1e-3
 
@@ -45,7 +49,7 @@ class SalSettings:
     aligned: Literal["boundary", "unified"] | None = "boundary"
     selective: bool = True
     adaptation_rate: float = 0.1
-    steps: int = 2000
+    steps: int = 900
 
 
 def adapt_sal(
@@ -84,9 +88,9 @@ def fit_sal(
     torch.manual_seed(seed)
     rng = random.Random(seed)
     texts = [*(e.text for e in source), *target, *(e.text for e in held_out)]
-    seen = sorted({form for text in texts for form in Words.of(text).forms()})
-    vocabulary = Vocabulary(seen)
-    network = SalNetwork(vectors.table(seen), settings.memory)
+    seen = {form for text in texts for form in Words.of(text).forms()}
+    vocabulary = Vocabulary(vectors.kept_with(seen))
+    network = SalNetwork(vectors.table(vocabulary.words), settings.memory)
     trainer = SalTrainer(network, settings)
 
     labelled = [row for example in source for row in sentence_rows(example, vocabulary, lexicon)]
@@ -98,18 +102,24 @@ def fit_sal(
     held_out_words = [Words.of(example.text) for example in held_out]
 
     def check() -> float:
-        return metrics.score(held_out, _predict(network, vocabulary, held_out_words))["ads_f1"]
+        readings = zip(held_out_words, _read(network, vocabulary, held_out_words), strict=True)
+        answers = [Prediction(mentions=mentions_of(words, r.unified)) for words, r in readings]
+        return metrics.score(held_out, answers)["ads_f1"]
 
     with loop.bf16_products():
         loop.fit(network, steps, lambda rows: trainer.step(collate(*rows)), check, _CHECKS)
 
-    # Words that training never met keep their pretrained vectors.
-    unseen = vectors.kept_with(set(seen))[len(seen) :]
-    table = torch.cat([network.embedding.weight.detach(), vectors.table(unseen)[1:]])
-    network.embedding = nn.Embedding.from_pretrained(table)
+    sample = [Words.of(text) for text in rng.sample(target, min(len(target), _RATE_SAMPLE))]
+    per_sentence = sum(len(metrics.gold_spans(example)) for example in source) / len(labelled)
+    wanted = per_sentence * sum(len(sentence_windows(w)) for w in sample)
+    boundary, unified, _ = zip(*_read(network, vocabulary, sample), strict=True)
+    doubts = [_doubt_for(tags, wanted) for tags in (boundary, unified)]
+    for head, doubt in zip((network.boundary_head, network.unified_head), doubts, strict=True):
+        head.bias.data[OUTSIDE] -= doubt
+
     graph = to_onnx(network, {"word_ids": torch.zeros(1, 7, dtype=torch.long)}, SalReading._fields)
-    files = {NETWORK: graph.SerializeToString(), VOCABULARY: json.dumps(seen + unseen).encode()}
-    return Bundle("sal", asdict(settings), files)
+    files = {NETWORK: graph.SerializeToString(), VOCABULARY: json.dumps(vocabulary.words).encode()}
+    return Bundle("sal", asdict(settings) | {"doubts": doubts}, files)
 
 
 class SalTrainer:
@@ -130,11 +140,11 @@ class SalTrainer:
         network, source = self.network, slice(len(batch.boundary))
         features = network.features(batch.word_ids, batch.mask)
         boundary, unified = network.tag_logits(features.aspect[source], batch.mask[source])
-        loss = _mean(_errors(boundary, batch.boundary), batch.mask[source])
-        loss += _mean(_errors(unified, batch.unified), batch.mask[source])
+        loss = _total(_errors(boundary, batch.boundary), batch.mask[source])
+        loss += _total(_errors(unified, batch.unified), batch.mask[source])
         if self.settings.memory:
             opinion = network.opinion_head(network.drop(features.opinion))
-            loss += _mean(_errors(opinion, batch.opinion), batch.mask)
+            loss += _total(_errors(opinion, batch.opinion), batch.mask)
         return loss
 
     def domain_loss(self, batch: Batch) -> Tensor:
@@ -150,7 +160,7 @@ class SalTrainer:
         errors = _errors(logits, is_target.long()[:, None].expand_as(batch.mask))
         if self.settings.selective:
             errors = errors * features.attention[:, :, -1, 0]
-        return _mean(errors, batch.mask)
+        return _total(errors, batch.mask)
 
     def update(self, loss: Tensor) -> None:
         """Change only the parameters that this loss depends on."""
@@ -163,9 +173,7 @@ class SalTrainer:
         self._optimizer.step()
 
 
-def _predict(
-    network: SalNetwork, vocabulary: Vocabulary, texts: Sequence[Words]
-) -> list[Prediction]:
+def _read(network: SalNetwork, vocabulary: Vocabulary, texts: Sequence[Words]) -> list[SalReading]:
     parts = [sentence_windows(words) for words in texts]
     rows = [
         torch.tensor(ids[part.seen.start : part.seen.stop])
@@ -178,19 +186,34 @@ def _predict(
         group = order[first : first + 128]
         ids = pad_sequence([rows[index] for index in group], True, -1)
         with torch.no_grad():
-            unified = network(ids.clamp(min=0), ids >= 0)[1].numpy()
-        outputs |= {index: [unified[n, : len(rows[index])]] for n, index in enumerate(group)}
+            arrays = [output.numpy() for output in network(ids.clamp(min=0), ids >= 0)]
+        for place, index in enumerate(group):
+            outputs[index] = [array[place, : len(rows[index])] for array in arrays]
     in_order = (outputs[index] for index in range(len(rows)))
-    return [
-        Prediction(mentions=mentions_of(words, *joined(own, list(islice(in_order, len(own))))))
-        for words, own in zip(texts, parts, strict=True)
-    ]
+    return [SalReading._make(joined(own, list(islice(in_order, len(own))))) for own in parts]
+
+
+def _doubt_for(tags: Sequence[Array], wanted: float) -> float:
+    """By how much to lower the logit of OUTSIDE, so that about `wanted` aspects are found.
+
+    In a new domain the tagger is right about most of what it finds, but finds half too few.
+    """
+
+    def found(doubt: float) -> int:
+        return sum(len(bioes_spans(doubting(own, doubt).argmax(axis=1).tolist())) for own in tags)
+
+    return min(_DOUBTS, key=lambda doubt: abs(found(doubt) - wanted))
+
+
+def doubting(tags: Array, doubt: float) -> Array:
+    """Tag probabilities, up to a factor, with the logit of OUTSIDE lowered by `doubt`."""
+    return np.asarray(tags * np.exp(-doubt * (np.arange(tags.shape[1]) == OUTSIDE)))
 
 
 def _errors(logits: Tensor, tags: Tensor) -> Tensor:
     return nn.functional.cross_entropy(logits.mT, tags, ignore_index=-1, reduction="none")
 
 
-def _mean(errors: Tensor, mask: Tensor) -> Tensor:
-    """Each sentence's loss is divided by its length."""
-    return ((errors * mask).sum(1) / mask.sum(1)).mean()
+def _total(errors: Tensor, mask: Tensor) -> Tensor:
+    """Each sentence's loss is divided by its length. A batch's mean would drown in the noise."""
+    return ((errors * mask).sum(1) / mask.sum(1)).sum()

@@ -121,7 +121,8 @@ def _right(memory: Tensor, tensor: Tensor) -> Tensor:
 class SalNetwork(nn.Module):
     def __init__(self, vectors: Tensor, memory: bool) -> None:
         super().__init__()
-        self.embedding = nn.Embedding.from_pretrained(vectors, freeze=False)
+        # Trained, the source's aspect words drift away from the target's, and F1 there falls.
+        self.embedding = nn.Embedding.from_pretrained(vectors, freeze=True)
         self.boundary_lstm = BiLstm(vectors.shape[1])
         self.memory = DualMemory() if memory else None
         self.unified_lstm = BiLstm(WIDTH)

@@ -5,7 +5,6 @@ import json
 import pytest
 
 import sentiport
-from sentiport import themes
 
 TEXTS = [
     "The battery is awful. The screen is lovely.",
@@ -54,8 +53,8 @@ def test_the_main_job_needs_no_option_and_no_torch(command, reviews, tmp_path):
     assert mentions[1]["sentence"] == "The screen is lovely."
     assert [tuple(r.values()) for r in rows_of(out / "themes.csv")] == [
         ("battery", "battery", "2"),
-        ("screen", "screen", "2"),
         ("batteries", "battery", "1"),
+        ("screen", "screen", "2"),
     ]
 
     facts = json.loads((out / "run.json").read_text())
@@ -70,28 +69,6 @@ def test_a_rerun_gives_identical_files(command, sample, tmp_path):
         return {path.name: path.read_bytes() for path in (tmp_path / out).iterdir()}
 
     assert contents("a") == contents("a") == contents("b")
-
-
-def test_a_rerun_keeps_and_applies_edited_themes(reviews, tmp_path):
-    sentiport.analyze(reviews, tmp_path / "out")
-    edited = "term;theme;mentions\nbattery;Power;2\nbatteries;Power;1\nscreen;;2\nplug;Power;0\n"
-    (tmp_path / "out/themes.csv").write_text(edited)
-    run = sentiport.analyze(reviews, tmp_path / "out")
-    assert run.ranking().select("theme", "negative").rows() == [("Power", 3)]
-    assert {r["term"]: r["theme"] for r in rows_of(tmp_path / "out/themes.csv")} == {
-        "battery": "Power",
-        "batteries": "Power",
-        "screen": "",
-        "plug": "Power",
-    }
-
-
-def test_singular_and_plural_are_one_theme():
-    terms = ["dishes", "dishes", "dish", "price", "prices", "glass", "glasses", "case", "cases"]
-    table = themes.group([*terms, "key", "keys", "movie", "movies", "bus", "plan", "plane"], {})
-    assert set(table["theme"]) == {
-        *("dishes", "price", "glass", "case", "key", "movie", "bus", "plan", "plane")
-    }
 
 
 def test_several_text_columns_are_joined_and_python_writes_nothing(reviews, tmp_path, monkeypatch):
@@ -117,6 +94,8 @@ def test_the_input_is_never_overwritten(reviews, tmp_path):
         (["analyze", "absent.csv"], "absent.csv: No such file"),
         (["analyze", "reviews.csv", "--text", "body"], "no column 'body'. It has: 'id', 'comment'"),
         (["analyze", "reviews.csv", "--model", "broken"], "broken is damaged"),
+        (["analyze", "reviews.csv", "--by", "shop"], "no column 'shop'"),
+        (["report", "broken"], "not a whole run folder"),
         (["evaluate", "absent.jsonl"], "absent.jsonl: No such file"),
         (["train", "labels.jsonl", "--out", "model"], 'pip install ".[train]"'),
     ],

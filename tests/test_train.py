@@ -70,7 +70,7 @@ def test_a_model_of_whole_reviews_names_no_aspect(write_labels, roberta, sample)
     [prediction] = model.predict(["the soup was awful ."])
     assert (prediction.sentiment, prediction.mentions) == ("negative", [])
     assert set(sentiport.evaluate(write_labels(LABELS), model)) == {"accuracy", "macro_f1"}
-    assert "named no aspect" in sentiport.analyze(sample, model=model).html
+    assert "named no specific complaint" in sentiport.analyze(sample, model=model).html
 
 
 @pytest.mark.parametrize(

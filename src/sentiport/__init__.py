@@ -8,9 +8,10 @@ from sentiport.schema import Mention, Prediction
 from sentiport.version import __version__
 
 if TYPE_CHECKING:
-    from sentiport.analysis import Run, analyze
+    from sentiport.analysis import analyze, report
     from sentiport.evaluation import evaluate
     from sentiport.explanation import Explanation, explain
+    from sentiport.run_folder import Run
     from sentiport.runtime.model import Model, load
     from sentiport.training.verbs import adapt, train
 
@@ -27,12 +28,14 @@ __all__ = [
     "evaluate",
     "explain",
     "load",
+    "report",
     "train",
 ]
 
 # Imported on first use, so that `sentiport --help` waits for no heavy library.
 _HOMES = {
-    "analysis": ("Run", "analyze"),
+    "analysis": ("analyze", "report"),
+    "run_folder": ("Run",),
     "evaluation": ("evaluate",),
     "explanation": ("Explanation", "explain"),
     "runtime.model": ("Model", "load"),

@@ -1,137 +1,102 @@
 """The main job: read, predict, group, count, write."""
 
 import hashlib
-import json
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from datetime import date
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
-from sentiport import folders, themes
+from sentiport import run_folder
 from sentiport.errors import SentiportError
 from sentiport.formats.reviews import read_reviews
-from sentiport.formats.spreadsheet import csv_bytes
-from sentiport.report.counts import ranked_themes
-from sentiport.report.page import report_page
+from sentiport.reporting.page import report_page
+from sentiport.reporting.summary import Summary
+from sentiport.run_folder import Run
 from sentiport.runtime.model import ModelSource, load
-from sentiport.schema import SENTIMENTS, Prediction
-from sentiport.text import sentence_around, sentence_cuts
+from sentiport.themes.edits import Edits, read_edits
+from sentiport.themes.tables import themed
 from sentiport.version import __version__
 
-RUN_FORMAT = 1
-REPORT = "report.html"
-_FACTS = "run.json"
-_THEMES = "themes.csv"
-_RUN_FILES = (REPORT, "reviews.csv", "mentions.csv", _THEMES, _FACTS)
-
-_ANSWER_COLUMNS = {
-    "sentiment": pl.String,
-    "confidence": pl.Float64,
-    **{f"p_{name}": pl.Float64 for name in SENTIMENTS},
-    "status": pl.String,
-}
-_MENTION_COLUMNS = {
-    **dict.fromkeys(("row", "start", "end"), pl.Int64),
-    **dict.fromkeys(("aspect", "sentiment"), pl.String),
-    "confidence": pl.Float64,
-    "opinion": pl.String,
-    **dict.fromkeys(("opinion_start", "opinion_end"), pl.Int64),
-    **dict.fromkeys(("theme", "sentence"), pl.String),
-}
-
-
-@dataclass(frozen=True)
-class Run:
-    """What a run folder holds."""
-
-    reviews: pl.DataFrame
-    mentions: pl.DataFrame
-    themes: pl.DataFrame
-    facts: dict[str, Any]
-    html: str
-
-    def ranking(self) -> pl.DataFrame:
-        """For each theme, how many reviews mention it: in all, and with each sentiment."""
-        return ranked_themes(self.mentions)
+Place = str | PathLike[str]
 
 
 def analyze(
-    file: str | PathLike[str],
-    out: str | PathLike[str] | None = None,
+    file: Place,
+    out: Place | None = None,
     *,
     model: ModelSource = None,
     text: str | Sequence[str] = (),
+    date: str | None = None,
+    date_order: str | None = None,
+    rating: str | None = None,
+    by: str | None = None,
+    themes: Place | None = None,
 ) -> Run:
     """Find the aspects and sentiment of a file of reviews. Writes a run folder if given `out`."""
     path = Path(file)
-    reviews = read_reviews(path, text)
-    edits = {} if out is None else _earlier_themes(Path(out), path)
-    loaded = load(model)
-    predictions = loaded.predict(reviews.texts, progress=True)
+    carried = Edits() if themes is None else read_edits(Path(themes))
+    earlier = Edits()
+    if out is not None:
+        run_folder.check_destination(Path(out), path)
+        if (Path(out) / run_folder.THEMES).exists():
+            earlier = read_edits(Path(out) / run_folder.THEMES)
 
-    terms = (themes.term_of(m.aspect) for p in predictions for m in p.mentions if m.aspect)
-    theme_table = themes.group(terms, edits)
-    review_table = _review_table(reviews.table, predictions)
-    mention_table = _mention_table(reviews.texts, predictions, theme_table)
+    loaded = load(model)
+    reviews = read_reviews(path, text, [n for n in (date, rating, by) if n and n != "none"])
+    group = None if by is None else reviews.column(by).str.strip_chars()
+    context = {
+        "date": reviews.dates(date, date_order),
+        "rating": reviews.stars(rating),
+        "by": group,
+    }
+    predictions = loaded.predict(reviews.texts, progress=True)
+    answers = run_folder.answer_table(reviews.texts, predictions, *context.values())
     with path.open("rb") as stream:
         sha256 = hashlib.file_digest(stream, "sha256").hexdigest()
+    names = {role: None if cells is None else cells.name for role, cells in context.items()}
     facts = {
         "sentiport": __version__,
-        "format": RUN_FORMAT,
+        "format": run_folder.FORMAT,
         "input": {"name": path.name, "sha256": sha256, "rows": len(predictions)},
-        "columns": {"text": reviews.text_columns},
+        "columns": {"text": reviews.text_columns, **names},
         "model": {"name": loaded.name, "method": loaded.bundle.method, "id": loaded.bundle.id},
         "counts": dict(sorted(Counter(p.status for p in predictions).items())),
     }
-    page = report_page(reviews.texts, review_table, mention_table, facts)
-    run = Run(review_table, mention_table, theme_table, facts, page)
+    run = _run(run_folder.review_table(reviews.table, answers), answers, facts, [carried, earlier])
     if out is not None:
-        tables = map(csv_bytes, (run.reviews, run.mentions, run.themes))
-        contents = (page.encode(), *tables, (json.dumps(facts, indent=2) + "\n").encode())
-        folders.write_folder(Path(out), dict(zip(_RUN_FILES, contents, strict=True)), _FACTS)
+        run_folder.save(Path(out), run, answers)
     return run
 
 
-def _earlier_themes(out: Path, source: Path) -> dict[str, str]:
-    """Check, before any work, that `out` may be written, and take up the user's edits in it."""
-    folders.check_writable(out, _FACTS)
-    if any((out / name).exists() and (out / name).samefile(source) for name in _RUN_FILES):
-        raise SentiportError(f"The results would overwrite {source}. Give another --out.")
-    return themes.read_edits(out / _THEMES) if (out / _THEMES).exists() else {}
+def report(folder: Place, since: date | str | None = None) -> Run:
+    """Rebuild a run folder's report from its edited themes.csv. Predicts nothing.
+
+    The run's `reviews` have our columns and the text, not the input's other columns.
+    """
+    answers, facts = run_folder.load(Path(folder))
+    edited = Path(folder) / run_folder.THEMES
+    edits = [read_edits(edited)] if edited.exists() else []
+    try:
+        first_day = date.fromisoformat(since) if isinstance(since, str) else since
+    except ValueError as error:
+        raise SentiportError(f"--since takes a date such as 2026-01-31, not {since!r}.") from error
+    run = _run(answers.drop("mentions"), answers, facts, edits, first_day)
+    run_folder.update(Path(folder), run)
+    return run
 
 
-def _review_table(table: pl.DataFrame, predictions: Sequence[Prediction]) -> pl.DataFrame:
-    rows = [
-        (p.sentiment, p.confidence, *map(p.probabilities.get, SENTIMENTS), p.status)
-        for p in predictions
-    ]
-    ours = {"row", *_ANSWER_COLUMNS}
-    renamed = {}
-    for name in table.columns:
-        # Spreadsheets and databases do not tell "Status" from "status".
-        if name.casefold() in ours:
-            renamed[name] = f"input_{name}"
-            while renamed[name] in table.columns:
-                renamed[name] = f"input_{renamed[name]}"
-    answers = pl.DataFrame(rows, schema=_ANSWER_COLUMNS, orient="row")
-    numbers = pl.DataFrame({"row": range(1, len(rows) + 1)})
-    return numbers.hstack(table.rename(renamed)).hstack(answers)
-
-
-def _mention_table(
-    texts: Sequence[str], predictions: Sequence[Prediction], theme_table: pl.DataFrame
-) -> pl.DataFrame:
-    theme_of = dict(theme_table.select("term", "theme").iter_rows())
-    rows = []
-    for row, (text, prediction) in enumerate(zip(texts, predictions, strict=True), start=1):
-        cuts = sentence_cuts(text) if prediction.mentions else []
-        for m in prediction.mentions:
-            theme = theme_of.get(themes.term_of(m.aspect)) or None
-            sentence = text[slice(*sentence_around(text, cuts, m.start, m.end))]
-            verdict = (m.sentiment, m.confidence, m.opinion, m.opinion_start, m.opinion_end)
-            rows.append((row, m.start, m.end, m.aspect, *verdict, theme, sentence))
-    return pl.DataFrame(rows, schema=_MENTION_COLUMNS, orient="row")
+def _run(
+    reviews: pl.DataFrame,
+    answers: pl.DataFrame,
+    facts: dict[str, Any],
+    edits: Sequence[Edits],
+    since: date | None = None,
+) -> Run:
+    tables = themed(answers["text"].to_list(), run_folder.mentions_in(answers), edits)
+    summary = Summary(answers, tables.findings, since)
+    page = report_page(summary, facts)
+    return Run(reviews, tables.mentions(), tables.requests(), tables.themes, facts, page, summary)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from sentiport import folders
 from sentiport.errors import SentiportError
-from sentiport.report.html import GENERATOR, Piece, marked, render
+from sentiport.reporting.html import GENERATOR, Piece, marked, render
 from sentiport.runtime.model import ModelSource, load
 from sentiport.schema import AttentionMap, Prediction
 from sentiport.text import Words

@@ -57,6 +57,7 @@ class Label:
     end: int
     sentiment: Sentiment
     opinion: tuple[int, int] | None = None
+    category: str = field(default="", compare=False)  # SemEval's, such as FOOD#QUALITY.
 
 
 @dataclass(frozen=True, slots=True)

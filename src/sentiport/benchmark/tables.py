@@ -74,6 +74,28 @@ def starter_reviews(rows: Sequence[Row]) -> str:
     return _per_set(rows, "reviews", columns)
 
 
+def _per_method(rows: Sequence[Row], protocol: str, columns: dict[str, str]) -> str:
+    own = [row for row in rows if row.case.protocol == protocol]
+    lines = (
+        [method, *(_cell(_values(own, metric, method=method)) for metric in columns)]
+        for method in sorted({row.case.method for row in own}, reverse=True)
+    )
+    return _markdown(["Method", *columns.values()], lines)
+
+
+def report_complaints(rows: Sequence[Row]) -> str:
+    return _per_method(rows, "complaints", {"precision": "Precision, %", "recall": "Recall, %"})
+
+
+def report_grouping(rows: Sequence[Row]) -> str:
+    return _per_method(rows, "grouping", {"b_cubed_f1": "B-cubed F1"})
+
+
+def report_change(rows: Sequence[Row]) -> str:
+    columns = {"false_flags": "Shuffles flagged, %", "planted_found": "Planted changes found, %"}
+    return _per_method(rows, "change", columns)
+
+
 def speed(rows: Sequence[Row]) -> str:
     metrics = ("reviews_per_second", "speedup")
     lines = (
@@ -178,6 +200,7 @@ _TABLES: dict[str, Callable[[Sequence[Row]], str]] = {
     table.__name__: table
     for table in (
         *(starter_aspects, starter_reviews, speed, documents_pairs),
+        *(report_complaints, report_grouping, report_change),
         *(aspects_pairs, aspects_ablations, aspects_claims, aspects_defaults),
     )
 }

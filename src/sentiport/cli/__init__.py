@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from sentiport import SentiportError, __version__
-from sentiport.cli import adapt, analyze, benchmark, evaluate, explain, train
+from sentiport.cli import adapt, analyze, benchmark, evaluate, explain, report, train
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -16,7 +16,14 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,  # A pretty traceback would print customers' texts.
 )
-for command in (analyze.analyze, explain.explain, adapt.adapt, train.train, evaluate.evaluate):
+for command in (
+    analyze.analyze,
+    report.report,
+    explain.explain,
+    adapt.adapt,
+    train.train,
+    evaluate.evaluate,
+):
     app.command()(command)
 app.add_typer(benchmark.app, name="benchmark")
 

@@ -5,6 +5,12 @@ import typer
 
 import sentiport
 from sentiport.cli.options import ModelIn, ReviewFile, TextColumns
+from sentiport.cli.report import show_run
+
+
+def _column(help_text: str, metavar: str = "COL|none") -> typer.models.OptionInfo:
+    option: typer.models.OptionInfo = typer.Option(metavar=metavar, help=help_text)
+    return option
 
 
 def analyze(
@@ -14,24 +20,23 @@ def analyze(
     ] = None,
     model: ModelIn = None,
     text: TextColumns = None,
+    date: Annotated[str | None, _column("The column with the dates.")] = None,
+    date_order: Annotated[str | None, _column("How to read 01/02/2026.", "dmy|mdy")] = None,
+    rating: Annotated[str | None, _column("The column with the ratings.")] = None,
+    by: Annotated[str | None, _column("Compare products, branches or versions.", "COL")] = None,
+    themes: Annotated[Path | None, typer.Option(help="An earlier run's themes.csv.")] = None,
 ) -> None:
     """Turn a file of reviews into a report."""
-    from sentiport.analysis import REPORT
-    from sentiport.report.counts import leaders, overall_split
-
     folder = out or Path(f"{file.stem}-sentiport")
-    run = sentiport.analyze(file, folder, model=model, text=text or ())
-
-    split = overall_split(run.reviews)
-    if judged := sum(split.values()):
-        shares = ", ".join(f"{count / judged:.0%} {name}" for name, count in split.items())
-        typer.echo(f"{judged:,} reviews: {shares}")
-    for status, count in run.facts["counts"].items():
-        if status != "ok":
-            typer.echo(f"Rows not analysed ({status.replace('_', ' ')}): {count:,}")
-    ranking = run.ranking()
-    for sentiment, heading in (("negative", "Top complaints"), ("positive", "Top praises")):
-        if top := leaders(ranking, sentiment, 5).select("theme", sentiment).rows():
-            typer.secho(f"\n{heading} (reviews)", bold=True)
-            typer.echo("\n".join(f"{count:>7,}  {theme}" for theme, count in top))
-    typer.echo(f"\nOpen the report: {folder / REPORT}")
+    run = sentiport.analyze(
+        file,
+        folder,
+        model=model,
+        text=text or (),
+        date=date,
+        date_order=date_order,
+        rating=rating,
+        by=by,
+        themes=themes,
+    )
+    show_run(run, folder)

@@ -73,6 +73,14 @@ def documents(
     _show(run(data, out, _items(method), _items(pairs), _numbers(seeds), _items(variants)))
 
 
+@app.command()
+def report(data: Data, out: Out = Path("benchmarks/report.csv")) -> None:
+    """Measure the report's themes and change flags."""
+    with needs_extra("train", "The report benchmark"):
+        from sentiport.benchmark.report import run
+    _show(run(data, out))
+
+
 def _items(values: list[str] | None) -> list[str]:
     return [item for value in values or () for item in value.replace(",", " ").split()]
 

@@ -8,6 +8,7 @@ from statistics import fmean
 import polars as pl
 
 from sentiport.errors import SentiportError
+from sentiport.formats.dates import dates_of
 from sentiport.formats.ratings import stars_of
 
 _BODY = {
@@ -20,8 +21,19 @@ _NOT_THE_REVIEW = {
     *("id", "url", "link", "name", "author", "user", "reviewer", "email", "address", "location"),
     *("date", "time", "rating", "score", "star", "count", "product", "item", "category"),
 }
-_REPLY = {"reply", "replie", "owner", "developer", "management", "host", "merchant", "seller"}
+_REPLY = {
+    "reply",
+    "replie",
+    "replied",
+    "owner",
+    "developer",
+    "management",
+    "host",
+    "merchant",
+    "seller",
+}
 _RATING = {"rating", "star", "score", "overall", "label", "rate", "grade"}
+_DATE = {"date", "time", "timestamp", "at", "created", "posted", "published", "submitted", "day"}
 _KNOWN = _RATING | _BODY | _TITLE | _PROS_AND_CONS | _NOT_THE_REVIEW | _REPLY
 _SAMPLE_ROWS = 2000
 
@@ -81,10 +93,26 @@ def rating_column(table: pl.DataFrame) -> pl.Series | None:
             stars := stars_of(table[name])
         ) is not None:
             # "rating" comes before "cleanliness_rating" and "rating_count".
-            found[name] = (not _is_review_part(parts, _RATING), stars.alias(name))
+            found[name] = (not _is_review_part(parts, _RATING), stars)
     plain = [stars for qualified, stars in found.values() if not qualified]
     likely = plain or [stars for _, stars in found.values()]
     return likely[0] if len(likely) == 1 or plain else None
+
+
+def date_column(table: pl.DataFrame, order: str | None) -> pl.Series | None:
+    """When each review was written, under its column's name."""
+    words = {name: _name_words(name) for name in table.columns}
+    names = [name for name, parts in words.items() if _REPLY.isdisjoint(parts)]
+    # "review_date" comes before "date_of_stay", and that before a column with no such name.
+    names.sort(key=lambda n: (not _is_review_part(words[n], _DATE), _DATE.isdisjoint(words[n])))
+    for name in names:
+        # A bare number, a version or a sentence is a date only if its column says so.
+        spelt = table[name].head(30).str.contains(r"^\D{0,12}\d.{0,12}[\s/.-]\d{4}\b|^\d{4}[/-]\d")
+        if (_DATE.intersection(words[name]) or spelt.any()) and (
+            dates := dates_of(table[name], order)
+        ) is not None:
+            return dates
+    return None
 
 
 def named_column(table: pl.DataFrame, name: str, path: Path) -> str:

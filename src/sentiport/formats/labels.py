@@ -59,15 +59,13 @@ def _text_file(path: Path) -> list[Example]:
 def _table(path: Path) -> list[Example]:
     """Reviews with a column of sentiments, or else of ratings. A blank cell is no label."""
     reviews = read_reviews(path)
-    table = reviews.table.drop(reviews.text_columns)
-    if name := columns.sentiment_column(table):
+    if name := columns.sentiment_column(reviews.table):
         log.info("The sentiment is in %r.", name)
-        cells = zip(reviews.texts, table[name].str.strip_chars(), strict=True)
+        cells = zip(reviews.texts, reviews.column(name).str.strip_chars(), strict=True)
         return _each(
             path, "row", cells, lambda c: Example(c[0], _sentiment(c[1]) if c[1] else None)
         )
-    if (found := columns.rating_column(table)) is not None:
-        log.info("The sentiment comes from the ratings in %r.", found.name)
+    if (found := reviews.stars()) is not None:
         sentiments = (stars and sentiment_of_stars(stars) for stars in found)
         return list(map(Example, reviews.texts, sentiments))
     raise SentiportError(f'{path} has no labels. Give it a column named "sentiment" or "stars".')
@@ -154,7 +152,8 @@ def _semeval(sentence: Element) -> Example:
         if node.get("polarity") == "conflict":
             unscored.append((start, end))
         else:
-            labels.append(Label(start, end, _sentiment(node.attrib["polarity"])))
+            sentiment = _sentiment(node.attrib["polarity"])
+            labels.append(Label(start, end, sentiment, category=node.get("category", "")))
     text = sentence.findtext("text", "")
     return Example(text, mentions=tuple(dict.fromkeys(labels)), unscored=tuple(unscored))
 

@@ -25,7 +25,7 @@ def stars_of(cells: pl.Series) -> pl.Series | None:
     least, most = min(given), max(given + stated)
     for low, high in _SCALES:
         if low <= least and most <= high:
-            return (marks - low) * 4 / (high - low) + 1
+            return ((marks - low) * 4 / (high - low) + 1).alias(cells.name)
     return None
 
 

@@ -16,6 +16,9 @@ Array = NDArray[Any]
 # The two kinds of span: an aspect, and an opinion that has no aspect word.
 ASPECT, IMPLICIT = 0, 1
 _LEAST_OPINION_PROBABILITY = 0.2
+# A clause has vague edges, and one threshold would leave scraps of it such as "the". So it takes
+# in every word above the first of these, and counts if one is above the second.
+_CLAUSE_THRESHOLDS = (0.25, 0.5)
 
 
 class Reading(NamedTuple):
@@ -75,9 +78,10 @@ class Decoder:
         tags = reading.tags[:, kind]
         inside = 1 - tags[:, OUTSIDE]
         best = np.where(tags[:, BEGIN] > tags[:, INSIDE], BEGIN, INSIDE)
-        for tagged in bio_spans(np.where(inside > self.span_threshold, best, OUTSIDE).tolist()):
+        edge, peak = _CLAUSE_THRESHOLDS if kind == IMPLICIT else (self.span_threshold,) * 2
+        for tagged in bio_spans(np.where(inside > edge, best, OUTSIDE).tolist()):
             span = _without_edge_marks(words, tagged)
-            if not span:
+            if not span or inside[span.start : span.stop].max() <= peak:
                 continue
             polarity = reading.polarity[span.start : span.stop, kind].sum(axis=0) / len(span)
             choice = int(polarity.argmax())

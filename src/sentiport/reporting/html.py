@@ -10,13 +10,18 @@ import jinja2
 GENERATOR = b'<meta name="generator" content="sentiport">'
 
 _PAGES = jinja2.Environment(
-    loader=jinja2.PackageLoader("sentiport.report"),
+    loader=jinja2.PackageLoader("sentiport.reporting"),
     autoescape=True,
     undefined=jinja2.StrictUndefined,
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_PAGES.filters["thousands"] = "{:,}".format
+_PAGES.filters |= {
+    "thousands": "{:,}".format,
+    "percent": lambda share: f"{share:.0%}" if share >= 0.1 or share == 0 else f"{share:.1%}",
+    "day": lambda day: f"{day.day} {day:%b %Y}",
+}
+_PAGES.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "default": str}
 
 
 class Piece(NamedTuple):

@@ -1,0 +1,74 @@
+"""What words mean: a thesaurus of review topics, word vectors, and how rare each word is."""
+
+from collections.abc import Iterable, Sequence
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import snowballstemmer
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+VECTORS = Path(__file__).parents[1] / "data" / "theme_vectors.npz"
+_THESAURUS = VECTORS.with_name("thesaurus.txt")
+
+
+class Meanings:
+    def __init__(self) -> None:
+        with np.load(VECTORS, allow_pickle=False) as stored:
+            words = stored["words"].tobytes().decode().split("\n")
+            self._vectors = unit(stored["vectors"].astype(np.float32))
+            self._rarity: list[float] = stored["rarity"].tolist()
+        self._words = words
+        self._rows = {word: row for row, word in enumerate(words)}
+        self.topics, self.families = _thesaurus()
+
+    def __contains__(self, word: str) -> bool:
+        return word in self._rows
+
+    def rarity(self, word: str) -> float:
+        """Minus the log of the word's share of review text: 3 for "the", 14 for an unknown word."""
+        return self._rarity[self._rows.get(word, -1)]
+
+    def vector(self, words: Iterable[str]) -> Array:
+        """Of length 1, or 0 if no word is known."""
+        return unit(self._vectors[[self._rows[word] for word in words if word in self]].sum(axis=0))
+
+    def near(self, seeds: Sequence[str], least: float) -> set[str]:
+        """The words that are at least this similar to the seeds' mean."""
+        return {
+            self._words[row] for row in np.flatnonzero(self._vectors @ self.vector(seeds) > least)
+        }
+
+
+def _thesaurus() -> tuple[dict[str, list[int]], dict[str, list[int]]]:
+    """By stem: the topics that a word names, and the topics that it is a kind or part of.
+
+    The file is model-written, for no product in particular. A line is a topic's words, or `* family/synonym: its kinds`.
+    """
+    topics: dict[str, list[int]] = {}
+    families: dict[str, list[int]] = {}
+    for number, line in enumerate(_THESAURUS.read_text("utf-8").splitlines()):
+        names, _, kinds = line.removeprefix("* ").replace("/", " ").partition(":")
+        for key in dict.fromkeys(map(stem, names.split())):
+            if not (kinds and key in topics):
+                topics.setdefault(key, []).append(number)
+        for key in map(stem, kinds.split()):
+            families.setdefault(key, []).append(topics[stem(names.split()[0])][0])
+    return topics, families
+
+
+@cache
+def meanings() -> Meanings:
+    return Meanings()
+
+
+def unit(vectors: Array) -> Array:
+    return np.asarray(vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-9))
+
+
+@lru_cache(maxsize=100_000)
+def stem(word: str) -> str:
+    return str(snowballstemmer.stemmer("english").stemWord(word))

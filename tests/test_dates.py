@@ -1,0 +1,48 @@
+from datetime import date
+
+import polars as pl
+import pytest
+
+from sentiport.formats.columns import date_column
+from sentiport.formats.dates import AmbiguousDatesError, dates_of
+
+
+def days(*cells, order=None):
+    return dates_of(pl.Series("when", cells), order).to_list()
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        *("2024-03-04", "2024-03-04T23:30:00-08:00", "2024/03/04", "20240304", "March 4, 2024"),
+        *("4th Mar 2024", "Mon, 04 Mar 2024 10:00:00 GMT", "45355", "45355.75", "1709546400"),
+        *("1709546400000", "Reviewed in Canada on March 4, 2024"),
+    ],
+)
+def test_spellings(cell):
+    assert days(cell, "") == [date(2024, 3, 4), None]
+
+
+def test_the_order_is_decided_for_the_whole_column():
+    assert days("01/02/2024", "13/02/2024")[0] == date(2024, 2, 1)
+    assert days("01/02/2024", "02/13/24 9:00")[0] == date(2024, 1, 2)
+    assert days("01.02.2024", "02/13/2024", order="dmy") == [date(2024, 2, 1), None]
+
+
+@pytest.mark.parametrize("cells", [("01/02/2024", "03/04/2024"), ("13/01/2024", "01/13/2024")])
+def test_an_unclear_order_is_never_guessed(cells):
+    with pytest.raises(AmbiguousDatesError, match="--date-order"):
+        days(*cells)
+
+
+def test_a_date_with_no_year_is_not_made_up():
+    assert days("2024-03-04", "2024-03-05", "3 weeks ago", "March 4")[2:] == [None, None]
+
+
+def test_the_reviews_own_date_is_chosen():
+    table = pl.DataFrame(
+        {"order": ["45355"], "version": ["1.2.24"], "repliedAt": ["2024-05-05"]}
+        | {"date_of_stay": ["2024-01-01"], "Review Date": ["2024-03-04"]}
+    )
+    assert date_column(table, None).name == "Review Date"
+    assert date_column(table.select("order", "version", "repliedAt"), None) is None

@@ -42,7 +42,11 @@ def test_a_date_with_no_year_is_not_made_up():
 def test_the_reviews_own_date_is_chosen():
     table = pl.DataFrame(
         {"order": ["45355"], "version": ["1.2.24"], "repliedAt": ["2024-05-05"]}
-        | {"date_of_stay": ["2024-01-01"], "Review Date": ["2024-03-04"]}
+        | {
+            "date_of_stay": ["2024-01-01"],
+            "Date of review": ["2024-03-04"],
+            "time_spent": ["45000"],
+        }
     )
-    assert date_column(table, None).name == "Review Date"
-    assert date_column(table.select("order", "version", "repliedAt"), None) is None
+    assert date_column(table, None).name == "Date of review"
+    assert date_column(table.select("order", "version", "repliedAt", "time_spent"), None) is None

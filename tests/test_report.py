@@ -143,6 +143,33 @@ def test_edits_survive_a_rerun_and_carry_to_another_file(folder, reviews, tmp_pa
     assert run.mentions["theme"].to_list() == ["Power"] * 3
 
 
+def test_edits_can_be_changed_again(tmp_path):
+    (tmp_path / "r.txt").write_text("The batteries are bad.\nThe strap is bad.")
+    carried, own = tmp_path / "carried.csv", tmp_path / "out/themes.csv"
+
+    def rerun(path=None, old="", new=""):
+        if path:
+            path.write_text(path.read_text("utf-8").replace(old, new), "utf-8")
+        run = sentiport.analyze(tmp_path / "r.txt", tmp_path / "out", themes=carried)
+        assert sentiport.report(tmp_path / "out").mentions.equals(run.mentions)
+        return run.mentions["theme"].to_list()
+
+    carried.write_text("term,theme,mentions,owner\nstrap,Band,1,Ops\nbattery,Power,2,\n")
+    assert rerun() == ["Power", "Band"]
+    assert rerun(carried, "Band", "Wrist") == ["Power", "Wrist"]
+    assert rerun(own, "strap,Wrist", "strap,strap") == rerun() == ["Power", "strap"]
+    assert rerun(own, "owner", "owner\nbattery trouble,Cells,,") == ["Cells", "strap"]
+    assert rerun(own, "trouble,Cells", "trouble,Energy") == ["Energy", "strap"]
+    assert "strap,strap,1,Ops" in own.read_text("utf-8")
+
+
+def test_a_mistyped_year_does_not_set_the_window(reviews, tmp_path):
+    (tmp_path / "r.csv").write_bytes(
+        reviews.read_bytes() + b"2062-01-01,Fine,5,,\r\n0001-01-01,Ok,5,,"
+    )
+    assert sentiport.analyze(tmp_path / "r.csv").summary.since == date(2025, 12, 22)
+
+
 def test_unclear_dates_are_not_guessed(command, tmp_path):
     (tmp_path / "r.csv").write_text("date,review\n01/02/2026,Bad lid.\n03/02/2026,Good lid.\n")
     assert "--date-order" in command("analyze", "r.csv").stderr

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sentiport import SentiportError
-from sentiport.formats.columns import text_columns
+from sentiport.formats.columns import rating_column, text_columns
 from sentiport.formats.reviews import read_reviews
 from sentiport.formats.spreadsheet import csv_bytes
 from sentiport.formats.tables import read_table
@@ -41,6 +41,8 @@ SAVED = {
     "old-mac.csv": delimited([HEADER, *ROWS], end="\r").encode(),
     "title.csv": delimited([["Our reviews", "", ""], [], HEADER, *ROWS]).encode(),
     "gaps.csv": delimited([HEADER, ROWS[0], [], ["", "", ""], HEADER, *ROWS[1:], []]).encode(),
+    "about.csv": delimited([["Product", "Widget"], HEADER, *ROWS]).encode(),
+    "wrapped.json": json.dumps({"page": 1, "reviews": RECORDS}).encode(),
     "packed.csv.gz": gzip.compress(CLEAN.encode()),
     "lines.jsonl": "\n".join(map(json.dumps, RECORDS)).encode(),
     "array.json": json.dumps(RECORDS, indent=1).encode(),
@@ -79,7 +81,7 @@ def test_no_header_loses_no_row(saved):
 
 @pytest.mark.parametrize(("name", "header"), [("a.txt", ""), ("a.csv", "Review\n"), ("a.csv", "")])
 def test_one_review_a_line(saved, name, header):
-    lines = ["Good, but slow", "", 'It is "cheap", sadly', "Fine, thanks"]
+    lines = ["Good, but slow", "Good food, location", "", 'It is "cheap", sadly', "Fine, thanks"]
     assert read_reviews(saved(header + "\n".join(lines) + "\n", name)).texts == lines
 
 
@@ -90,6 +92,7 @@ def test_one_review_a_line(saved, name, header):
         ("id,review\n1,fine\n2,good, but slow\n3,ok\n4,ok\n", "row 3 has 3 cells"),
         ("id,review\n", "holds no reviews"),
         ("", "holds no reviews"),
+        ("review\ndidn’t work\n".encode() + b"caf\xe9 au lait", "Save it as UTF-8"),
     ],
 )
 def test_a_broken_file_is_refused_by_its_cause(saved, content, cause):
@@ -120,6 +123,7 @@ def table_of(**widths):
         ({"userName": 3, "content": 2, "replyContent": 30}, ["content"]),
         ({"product_name": 12, "reviewText": 8, "Title": 3}, ["Title", "reviewText"]),
         ({"hotel": 2, "Pros": 8, "Cons": 8}, ["Pros", "Cons"]),
+        ({"review": 3, "response_text": 30, "review_source": 3}, ["review"]),
         ({"town": 1, "q7": 15}, ["q7"]),
     ],
 )
@@ -132,12 +136,33 @@ def test_two_likely_columns_are_not_guessed_between():
         text_columns(table_of(q1=10, q2=12, town=1))
 
 
+def test_any_name_can_head_a_column(saved):
+    assert read_reviews(saved("*,^a$\n1,It is very good\n2,It is bad\n")).texts[1] == "It is bad"
+
+
+def test_placeholders_are_not_reviews(saved):
+    assert read_reviews(saved("id,text\n1,null\n2,N/A\n3,No good\n")).texts == ["", "", "No good"]
+
+
+@pytest.mark.parametrize(
+    ("marks", "stars"),
+    [
+        (["1", "2", "0", "N/A", "5"], [1, 2, None, None, 5]),
+        (["5"] * 60 + ["2", "99"], [5] * 60 + [2, None]),
+        (["4"] * 60 + ["2", "0"], [5] * 60 + [3, 1]),
+    ],
+)
+def test_an_odd_rating_does_not_rescale_the_others(marks, stars):
+    table = pl.DataFrame({"rating_count": "3", "score": "40", "rating": marks})
+    assert rating_column(table).to_list() == stars
+
+
 def test_formulas_stay_text_and_numbers_stay_numbers():
     cells = ["=1+1", "@sum", "- slow", "+cmd|x", "\t=1", "-4.5", "+44", "a=b", ""]
-    written = csv_bytes(pl.DataFrame({"=name": cells, "*": cells}))
+    written = csv_bytes(pl.DataFrame({"=name": cells, "b": cells}))
     assert written.startswith(b"\xef\xbb\xbf")
     rows = list(csv.reader(io.StringIO(written.decode("utf-8-sig"))))
-    assert rows[0] == ["'=name", "*"]
+    assert rows[0] == ["'=name", "b"]
     assert [row[1] for row in rows[1:]] == ["'" + cell for cell in cells[:5]] + cells[5:]
 
 

@@ -21,9 +21,9 @@ SHAPES = [TdanShape(16), TdanShape(16, interactive=False), TdanShape(16, specifi
 
 
 def documents(own, seed):
-    """Each is mostly about its own domain, or mostly about what both domains share."""
+    """About their own domain, about what both domains share, or about both."""
     rng = random.Random(seed)
-    sizes = [(12, 2), (2, 12)] * 40
+    sizes = [(20, 0), (0, 20), (20, 0), (0, 20), (9, 9)] * 16
     return [[*rng.choices(own, k=a), "the", *rng.choices(COMMON, k=b)] for a, b in sizes]
 
 
@@ -144,12 +144,11 @@ def test_a_saved_model_agrees_at_any_length_without_torch(adapted, command, tmp_
 
 
 def test_explain_shows_both_maps(adapted):
-    text = "the keyboard , the screen , the mouse , the charger and the speaker were awful"
+    [word] = adapted[0].predictor.topics.telling_words(TARGET, 1)
+    text = f"the {word} , the {word} !"
     on_review, on_specific = sentiport.explain(text, adapted[0]).maps
-    assert on_review.words == text.split()
-    assert on_specific.words[0] == "<specific>"
-    assert set(on_specific.words[1:]) <= set(text.split()) - {"the", "and", ","}
-    assert len(on_specific.weights) == len(on_specific.words) > 1
+    assert (on_review.words, on_specific.words) == (text.split(), ["<specific>", word])
+    assert (len(on_review.weights), len(on_specific.weights)) == (6, 2)
 
 
 @pytest.mark.parametrize(

@@ -22,7 +22,7 @@ def table(marked_texts, *edits):
         where = opinion, said, said + len(opinion)
         texts.append(text)
         mentions.append([Mention(start, start + len(aspect), aspect, sentiment, 0.9, *where)])
-    return themed(texts, mentions, edits)
+    return themed(texts, mentions, *edits)
 
 
 def themes_of(marked_texts, *edits):
@@ -48,6 +48,12 @@ def test_terms_are_grouped_under_the_commonest_in_any_order():
 def test_the_product_and_empty_verdicts_are_no_theme():
     texts = [f"this [gizmo] is {{{word}}}-" for word in ("bad", "awful", "useless", "poor", "junk")]
     assert set(themes_of([*texts, "{great}+ [app]", "{love it}+"])) == {"(general)"}
+
+
+def test_a_topic_stays_one_however_it_is_written():
+    texts = [f"This [update] is {{bad}}- {n}" for n in range(6)] + ["[Returns] are {bad}-"]
+    texts += [f"The [Bluetooth] is {{bad}}- {n}" for n in range(6)]
+    assert set(themes_of(texts)) == {"update", "returns", "bluetooth"}
 
 
 def test_complaints_with_no_aspect_are_grouped_under_a_phrase():
@@ -86,6 +92,8 @@ def test_people_are_apart_from_topics():
         ("It’d be better with a longer cable", ["a longer cable"]),
         ("I wish it had a timer. Can you guys include Welsh?", ["a timer", "Welsh"]),
         ("Add offline maps", ["offline maps"]),
+        ("Please stop adding ads. You should not allow smoking.", []),
+        ("It has everything I need for travel. If you add salt it is fine.", []),
         ("I add milk. I need to say that it pleased me.", []),
     ],
 )
@@ -115,6 +123,6 @@ def test_examples_define_a_theme_but_never_overrule_an_edit():
 def test_edits_as_a_spreadsheet_saves_them(tmp_path):
     rows = "Term;Theme;Mentions\r\n'- Slow;Café;2\r\n;;\r\nlid;;1\r\nlate;Post;\r\n"
     (tmp_path / "themes.csv").write_bytes(rows.encode("cp1252"))
-    assert read_edits(tmp_path / "themes.csv") == Edits(
+    assert read_edits(tmp_path / "themes.csv", {}) == Edits(
         {"- slow": "Café", "lid": ""}, {"late": "Post"}
     )

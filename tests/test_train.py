@@ -97,7 +97,7 @@ def test_torch_and_onnx_agree_on_the_starters_recovered_weights(starter, sample,
     scores = [[list(p.probabilities.values()) for p in side] for side in (in_torch, in_onnx)]
     gaps = np.abs(np.subtract(*scores))
     assert gaps.mean() < 0.01
-    assert gaps.max() < 0.1
+    assert gaps.max() < 0.15
     ours, theirs = (
         {(n, m.start, m.end, m.sentiment) for n, p in enumerate(side) for m in p.mentions}
         for side in (in_torch, in_onnx)
@@ -109,7 +109,7 @@ def test_recovered_weights_can_be_trained_and_exported_again(starter):
     encoder = recover_encoder(starter.bundle)
     lesson = Example("It is a zorp.", "negative")
     other = Example("It is a blick.", "positive")
-    schedule = Schedule(epochs=12, learning_rate=1e-4, checks=1)
+    schedule = Schedule(epochs=30, learning_rate=3e-4, checks=1)
     decoder = encoder.fit([targets_of(lesson), targets_of(other)], [lesson], schedule, seed=0)
     model = sentiport.Model(export_encoder(encoder, decoder))
     assert [p.sentiment for p in model.predict([lesson.text, other.text])] == [

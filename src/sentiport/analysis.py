@@ -18,7 +18,7 @@ from sentiport.reporting.summary import Summary
 from sentiport.run_folder import Run
 from sentiport.runtime.model import ModelSource, load
 from sentiport.themes.edits import Edits, read_edits
-from sentiport.themes.tables import themed
+from sentiport.themes.tables import ThemeTables, themed
 from sentiport.version import __version__
 
 Place = str | PathLike[str]
@@ -37,14 +37,17 @@ def analyze(
     themes: Place | None = None,
 ) -> Run:
     """Find the aspects and sentiment of a file of reviews. Writes a run folder if given `out`."""
+    if not isinstance(file, str | PathLike):
+        raise SentiportError(
+            "analyze takes a file's path. For texts in memory, use load().predict."
+        )
     path = Path(file)
-    carried = Edits() if themes is None else read_edits(Path(themes))
-    earlier = Edits()
+    own = carried = Edits()
     if out is not None:
         run_folder.check_destination(Path(out), path)
-        if (Path(out) / run_folder.THEMES).exists():
-            earlier = read_edits(Path(out) / run_folder.THEMES)
-
+        own, carried = run_folder.edits_in(Path(out))
+    if themes is not None:
+        carried = read_edits(Path(themes), {})
     loaded = load(model)
     reviews = read_reviews(path, text, [n for n in (date, rating, by) if n and n != "none"])
     group = None if by is None else reviews.column(by).str.strip_chars()
@@ -61,14 +64,19 @@ def analyze(
     facts = {
         "sentiport": __version__,
         "format": run_folder.FORMAT,
-        "input": {"name": path.name, "sha256": sha256, "rows": len(predictions)},
+        "input": {
+            "name": path.name.encode(errors="replace").decode(),
+            "sha256": sha256,
+            "rows": len(predictions),
+        },
         "columns": {"text": reviews.text_columns, **names},
         "model": {"name": loaded.name, "method": loaded.bundle.method, "id": loaded.bundle.id},
         "counts": dict(sorted(Counter(p.status for p in predictions).items())),
     }
-    run = _run(run_folder.review_table(reviews.table, answers), answers, facts, [carried, earlier])
+    tables = themed(reviews.texts, (p.mentions for p in predictions), own, carried)
+    run = _run(run_folder.review_table(reviews.table, answers), answers, tables, facts)
     if out is not None:
-        run_folder.save(Path(out), run, answers)
+        run_folder.save(Path(out), run, answers, tables.suggested, carried)
     return run
 
 
@@ -78,13 +86,13 @@ def report(folder: Place, since: date | str | None = None) -> Run:
     The run's `reviews` have our columns and the text, not the input's other columns.
     """
     answers, facts = run_folder.load(Path(folder))
-    edited = Path(folder) / run_folder.THEMES
-    edits = [read_edits(edited)] if edited.exists() else []
     try:
         first_day = date.fromisoformat(since) if isinstance(since, str) else since
     except ValueError as error:
         raise SentiportError(f"--since takes a date such as 2026-01-31, not {since!r}.") from error
-    run = _run(answers.drop("mentions"), answers, facts, edits, first_day)
+    mentions, edits = run_folder.mentions_in(answers), run_folder.edits_in(Path(folder))
+    tables = themed(answers["text"].to_list(), mentions, *edits)
+    run = _run(answers.drop("mentions"), answers, tables, facts, first_day)
     run_folder.update(Path(folder), run)
     return run
 
@@ -92,11 +100,10 @@ def report(folder: Place, since: date | str | None = None) -> Run:
 def _run(
     reviews: pl.DataFrame,
     answers: pl.DataFrame,
+    tables: ThemeTables,
     facts: dict[str, Any],
-    edits: Sequence[Edits],
     since: date | None = None,
 ) -> Run:
-    tables = themed(answers["text"].to_list(), run_folder.mentions_in(answers), edits)
     summary = Summary(answers, tables.findings, since)
     page = report_page(summary, facts)
     return Run(reviews, tables.mentions(), tables.requests(), tables.themes, facts, page, summary)

@@ -2,7 +2,7 @@
 
 import io
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
 from operator import attrgetter
 from pathlib import Path
@@ -15,15 +15,17 @@ from sentiport.errors import SentiportError, first_line
 from sentiport.formats.spreadsheet import csv_bytes
 from sentiport.reporting.summary import Summary
 from sentiport.schema import SENTIMENTS, Mention, Prediction
+from sentiport.themes.edits import Edits, read_edits
 
 FORMAT = 1
 REPORT = "report.html"
-THEMES = "themes.csv"
+_THEMES = "themes.csv"
 _FACTS = "run.json"
 # What `report` starts from. The CSVs will not do, as a spreadsheet may have saved over them.
 _ANSWERS = "answers.parquet"
+_ORIGINS = "origins.json"  # Which rows of themes.csv we suggested, and which were carried in.
 _TABLES = ("reviews", "mentions", "requests", "themes")
-_FILES = (REPORT, _FACTS, _ANSWERS, *(f"{name}.csv" for name in _TABLES))
+_FILES = (REPORT, _FACTS, _ANSWERS, _ORIGINS, *(f"{name}.csv" for name in _TABLES))
 
 _FIELDS = attrgetter(*(field.name for field in fields(Mention)))
 _VERDICT = {
@@ -90,11 +92,18 @@ def check_destination(folder: Path, source: Path) -> None:
         raise SentiportError(f"The results would overwrite {source}. Give another --out.")
 
 
-def save(folder: Path, run: Run, answers: pl.DataFrame) -> None:
+def save(
+    folder: Path, run: Run, answers: pl.DataFrame, suggested: Mapping[str, str], carried: Edits
+) -> None:
     stored = io.BytesIO()
     answers.write_parquet(stored)
-    facts = json.dumps(run.facts, indent=2) + "\n"
-    _write(folder, run, _TABLES, {_ANSWERS: stored.getvalue(), _FACTS: facts.encode()})
+    origins = {"suggested": suggested, "carried": carried.changed}
+    others = {
+        _ANSWERS: stored.getvalue(),
+        _ORIGINS: json.dumps(origins, sort_keys=True).encode(),
+        _FACTS: (json.dumps(run.facts, indent=2) + "\n").encode(),
+    }
+    _write(folder, run, _TABLES, others)
 
 
 def update(folder: Path, run: Run) -> None:
@@ -113,6 +122,17 @@ def load(folder: Path) -> tuple[pl.DataFrame, dict[str, Any]]:
         raise SentiportError(
             f"{folder} is not a whole run folder ({first_line(error)}). Run sentiport analyze."
         ) from error
+
+
+def edits_in(folder: Path) -> tuple[Edits, Edits]:
+    """The user's edits in this folder, and those that were carried into it."""
+    try:
+        stored = json.loads((folder / _ORIGINS).read_bytes())
+        suggested, carried = dict(stored["suggested"]), dict(stored["carried"])
+    except (OSError, ValueError, LookupError, TypeError):
+        suggested, carried = {}, {}  # Then every row counts as the user's, and none is lost.
+    own = read_edits(folder / _THEMES, suggested) if (folder / _THEMES).exists() else Edits()
+    return own, Edits(carried)
 
 
 def _write(folder: Path, run: Run, tables: Sequence[str], others: dict[str, bytes]) -> None:

@@ -17,6 +17,7 @@ from sentiport.reporting.summary import Summary
 from sentiport.runtime.decoding import Array
 from sentiport.schema import Example, Mention
 from sentiport.text import Words, sentence_cuts
+from sentiport.themes.findings import term_of
 from sentiport.themes.meanings import stem
 from sentiport.themes.tables import themed
 from sentiport.training.encoder import DEFAULT_ENCODER, Encoder
@@ -88,10 +89,10 @@ def grouping(data: Path, split: str = "test") -> Figures:
         ]
         for e in test
     ]
-    groups = {
-        "themes": themed([example.text for example in test], mentions)
-        .mentions()["theme"]
-        .to_list(),
+    listing = themed([example.text for example in test], mentions).themes
+    theme_of = dict(listing.select("term", "theme").iter_rows())
+    groups: dict[str, Sequence[Hashable]] = {
+        "themes": [theme_of[term_of(term)] for term in terms],
         "lemmas": [tuple(map(stem, Words.of(term).forms())) for term in terms],
         "clustering": _clusters(_embedded(terms), distance),
     }

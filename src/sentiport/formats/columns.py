@@ -34,6 +34,9 @@ _REPLY = {
 }
 _RATING = {"rating", "star", "score", "overall", "label", "rate", "grade"}
 _DATE = {"date", "time", "timestamp", "at", "created", "posted", "published", "submitted", "day"}
+_MEASURES = {"count", "number", "total", "helpful", "version", "spent", "duration", "birth"}
+_SAYS_STARS = r"(?i)^.{0,20}(stars?\b|[★⭐])"
+_SPELT_DATE = r"^\D{0,12}\d.{0,12}[\s/.-]\d{4}\b|^\d{4}[/-]\d"
 _KNOWN = _RATING | _BODY | _TITLE | _PROS_AND_CONS | _NOT_THE_REVIEW | _REPLY
 _SAMPLE_ROWS = 2000
 
@@ -43,8 +46,8 @@ def text_columns(table: pl.DataFrame) -> list[str]:
     if table.width == 1:
         return table.columns
 
-    sample = table.gather_every(1 + table.height // _SAMPLE_ROWS)
-    prose = {name: _prose(sample[name]) for name in table.columns}
+    sample = {cells.name: cells.gather_every(1 + table.height // _SAMPLE_ROWS) for cells in table}
+    prose = {name: _prose(cells) for name, cells in sample.items()}
     words = {name: _name_words(name) for name in table.columns if prose[name]}
     # "review_id" and "reply_text" are not reviews, but "user_review" and "product_review" are.
     likely = [
@@ -55,7 +58,9 @@ def text_columns(table: pl.DataFrame) -> list[str]:
     titles = [name for name in likely if _is_review_part(words[name], _TITLE)]
     sides = [name for name in likely if _is_review_part(words[name], _PROS_AND_CONS)]
     others = [name for name in likely if name not in titles + sides]
-    bodies = [name for name in others if _BODY.intersection(words[name])]
+    # "review" comes before "review_source" and "response_text".
+    bodies = [name for name in others if _is_review_part(words[name], _BODY)]
+    bodies = bodies or [name for name in others if _BODY.intersection(words[name])]
     if not bodies and len(sides) < 2:
         bodies = [name for name in others if prose[name] >= 1 or not titles]
 
@@ -85,33 +90,35 @@ def sentiment_column(table: pl.DataFrame) -> str | None:
 
 def rating_column(table: pl.DataFrame) -> pl.Series | None:
     """The overall rating as stars, under its column's name."""
-    found = {}
-    for name in table.columns:
-        parts = _name_words(name)
-        says_stars = table[name].head(50).str.contains(r"(?i)^.{0,20}(stars?\b|[★⭐])").all()
-        if (_RATING.intersection(parts) or says_stars) and (
-            stars := stars_of(table[name])
-        ) is not None:
-            # "rating" comes before "cleanliness_rating" and "rating_count".
-            found[name] = (not _is_review_part(parts, _RATING), stars)
-    plain = [stars for qualified, stars in found.values() if not qualified]
-    likely = plain or [stars for _, stars in found.values()]
-    return likely[0] if len(likely) == 1 or plain else None
+    words = {name: _name_words(name) for name in table.columns}
+    likely = [
+        name
+        for name, parts in words.items()
+        if _MEASURES.isdisjoint(parts)
+        and (_RATING.intersection(parts) or table[name].head(50).str.contains(_SAYS_STARS).all())
+    ]
+    # "rating" comes before "score". Of "food_rating" and "room_rating", neither is the overall one.
+    plain = [name for name in likely if _is_review_part(words[name], _RATING)]
+    plain.sort(key=lambda name: {"rating", "star"}.isdisjoint(words[name]))
+    said = [name for name in likely if table[name].head(50).str.contains(_SAYS_STARS).all()]
+    for name in [*said, *plain] or likely[: len(likely) == 1]:
+        if (stars := stars_of(table[name])) is not None:
+            return stars
+    return None
 
 
 def date_column(table: pl.DataFrame, order: str | None) -> pl.Series | None:
     """When each review was written, under its column's name."""
     words = {name: _name_words(name) for name in table.columns}
-    names = [name for name, parts in words.items() if _REPLY.isdisjoint(parts)]
+    names = [name for name, parts in words.items() if (_REPLY | _MEASURES).isdisjoint(parts)]
     # "review_date" comes before "date_of_stay", and that before a column with no such name.
     names.sort(key=lambda n: (not _is_review_part(words[n], _DATE), _DATE.isdisjoint(words[n])))
     for name in names:
-        # A bare number, a version or a sentence is a date only if its column says so.
-        spelt = table[name].head(30).str.contains(r"^\D{0,12}\d.{0,12}[\s/.-]\d{4}\b|^\d{4}[/-]\d")
-        if (_DATE.intersection(words[name]) or spelt.any()) and (
-            dates := dates_of(table[name], order)
-        ) is not None:
-            return dates
+        # A bare number or a sentence is a date only if its column says so.
+        if _DATE.intersection(words[name]) or table[name].head(30).str.contains(_SPELT_DATE).any():
+            dates = dates_of(table[name], order)
+            if dates is not None:
+                return dates
     return None
 
 
@@ -132,6 +139,10 @@ def is_header(row: Sequence[str], least: int = 2) -> bool:
     )
 
 
+def names_a_text(row: Sequence[str]) -> bool:
+    return any(_is_review_part(_name_words(cell), _BODY) for cell in row)
+
+
 def names_columns(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
     """Whether a table's first row is its header rather than its first review."""
     if is_header(row, least=1):
@@ -147,7 +158,11 @@ def names_columns(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
     # All text: a survey's header is its questions, and a row of reviews ends like sentences.
     if len(row) == 1:
         return bool(re.fullmatch(r"(?i)(what|how|why|any|please|tell)\b.*[?:]", row[0].strip()))
-    return not any(cell.rstrip().endswith((".", "!")) or len(cell) > 150 for cell in row)
+    return all(
+        cell.rstrip().endswith(("?", ":")) or len(cell.split()) <= 3 for cell in row
+    ) or not any(
+        cell.rstrip().endswith((".", "!")) or cell[:1].islower() or len(cell) > 150 for cell in row
+    )
 
 
 def _is_numeric(cell: str) -> bool:
@@ -163,7 +178,9 @@ def _name_words(name: str) -> list[str]:
 
 
 def _is_review_part(parts: Sequence[str], kinds: set[str]) -> bool:
-    return not kinds.isdisjoint(parts) and (kinds | _BODY | {"customer"}).issuperset(parts)
+    return not kinds.isdisjoint(parts) and (
+        kinds | _BODY | {"customer", "of", "the", "on"}
+    ).issuperset(parts)
 
 
 def _variety(cells: pl.Series) -> float:

@@ -25,7 +25,9 @@ def dates_of(cells: pl.Series, order: str | None = None) -> pl.Series | None:
     if not any(_day(cell, False) or _day(cell, True) for cell in distinct.head(30)):
         return None
     day_first = order == "dmy" if order else _day_comes_first(distinct, cells.name)
-    days = {cell: _day(cell, day_first) for cell in distinct}
+    # Programs write 0001-01-01, 1970-01-01 or 9999-12-31 for "no date".
+    read = ((cell, _day(cell, day_first)) for cell in distinct)
+    days = {cell: day if day and 1980 < day.year < 2100 else None for cell, day in read}
     if sum(day is not None for day in days.values()) < len(days) / 2:
         return None
     return pl.Series(cells.name, [days.get(cell) for cell in cells], pl.Date)

@@ -29,6 +29,9 @@ def read_bytes(path: Path) -> bytes:
 
 def decode(content: bytes, path: Path) -> str:
     found = chardet.detect(content, max_bytes=MOST_BYTES, include_encodings=_ENCODINGS)
+    # These two bytes open UTF-8's quotation marks and dashes, and are nonsense in Windows-1252.
+    if found["encoding"] == "Windows-1252" and b"\xe2\x80" in content:
+        raise SentiportError(f"{path} mixes UTF-8 with another encoding. Save it as UTF-8.")
     try:
         return content.decode(found["encoding"] or "utf-8")
     except UnicodeDecodeError as error:

@@ -1,31 +1,43 @@
 """A column of ratings on any usual scale, as 1 to 5 stars."""
 
+import logging
+
 import polars as pl
 
+from sentiport.formats.spreadsheet import NO_VALUE
 from sentiport.schema import Sentiment
 
-_NUMBER = r"(-?\d+(?:[.,]\d+)?)"
-_RATING = rf"(?i)^[\p{{L}}\s:]{{0,20}}{_NUMBER}\s*(?:(?:out of|/)\s*(\d+))?[\p{{L}}\s★]{{0,10}}$"
-# Each scale's lowest and highest mark. The first one that holds every rating is taken.
-_SCALES = ((1, 5), (0, 1), (-1, 1), (0, 2), (0, 4), (0, 5), (1, 10), (0, 10), (10, 50), (0, 100))
+log = logging.getLogger(__name__)
+
+_NUMBER = r"(-?[0-9]+(?:[.,][0-9]+)?)"
+_RATING = rf"(?i)^[\p{{L}}\s:]{{0,20}}{_NUMBER}\s*(?:(?:out of|/)\s*([0-9]+))?[\p{{L}}\s★]{{0,10}}$"
+# Each scale's lowest and highest mark. The first that holds nearly every rating is taken.
+_SCALES = ((1, 5), (0, 1), (-1, 1), (0, 2), (0, 4), (1, 10), (0, 10), (10, 50), (0, 100))
 
 
 def stars_of(cells: pl.Series) -> pl.Series | None:
-    """Stars, null for a blank cell; or None if the cells are not ratings."""
+    """Stars, null where a cell has no rating; or None if the cells are not ratings."""
     cells = cells.str.strip_chars()
     drawn = cells.str.contains(r"^[★⭐][★⭐☆\ufe0f]*$")
     written = cells.str.extract(_RATING, 1).str.replace(",", ".").cast(pl.Float64)
     marks = cells.str.count_matches("[★⭐]").cast(pl.Float64).zip_with(drawn, written)
-    given: list[float] = marks.drop_nulls().to_list()
-    if not given or len(given) < 0.9 * len(cells.filter(cells != "")):
+    given = marks.drop_nulls().to_numpy()
+    if not len(given) or len(given) < 0.9 * len(cells.filter(~cells.str.contains(NO_VALUE))):
         return None
-    stated: list[float] = (
-        cells.str.extract(_RATING, 2).drop_nulls().cast(pl.Float64, strict=False).to_list()
-    )
-    least, most = min(given), max(given + stated)
+    if given.max() == 5:  # Beside five stars, 0 means "not rated".
+        given = given[given != 0]
+    stated = cells.str.extract(_RATING, 2).drop_nulls().cast(pl.Float64).to_numpy().max(initial=0)
     for low, high in _SCALES:
-        if low <= least and most <= high:
-            return ((marks - low) * 4 / (high - low) + 1).alias(cells.name)
+        # Most marks on a wider scale lie outside a narrower one, so a few strays are mistakes.
+        strays = given[(given < low) | (given > high)]
+        if (
+            stated <= high
+            and len(strays) <= 0.02 * len(given)
+            and not (low - 1 in strays or high + 1 in strays)
+        ):
+            log.info("Reading %r as ratings from %d to %d.", cells.name, low, high)
+            stars = ((marks - low) * 4 / (high - low) + 1).alias(cells.name)
+            return stars.set(~stars.is_between(1, 5).fill_null(False), None)
     return None
 
 

@@ -1,6 +1,7 @@
 """A user's file of reviews: its table, and each row's text, date, stars and group."""
 
 import logging
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,9 +12,12 @@ from sentiport.errors import SentiportError
 from sentiport.formats import columns
 from sentiport.formats.dates import AmbiguousDatesError, dates_of
 from sentiport.formats.ratings import stars_of
+from sentiport.formats.spreadsheet import NO_VALUE
 from sentiport.formats.tables import read_table
 
 log = logging.getLogger(__name__)
+
+_NO_VALUE = re.compile(NO_VALUE)
 
 
 @dataclass(frozen=True)
@@ -35,8 +39,6 @@ class Reviews:
             stars = columns.rating_column(self._others())
         elif (stars := stars_of(self.column(asked))) is None:
             raise SentiportError(f"{asked!r} holds no ratings. Give another --rating, or none.")
-        if stars is not None:
-            log.info("Ratings are in %r.", stars.name)
         return stars
 
     def dates(self, asked: str | None = None, order: str | None = None) -> pl.Series | None:
@@ -57,7 +59,7 @@ class Reviews:
         return dates
 
     def _others(self) -> pl.DataFrame:
-        return pl.DataFrame([s for s in self.table if s.name not in self.text_columns])
+        return self.table.drop(self.text_columns)
 
 
 def read_reviews(path: Path, text: str | Sequence[str] = (), needed: Sequence[str] = ()) -> Reviews:
@@ -71,4 +73,5 @@ def read_reviews(path: Path, text: str | Sequence[str] = (), needed: Sequence[st
     hint = "" if asked or table.width == 1 else " (--text chooses another)"
     log.info("%s rows, with the text in %s%s.", f"{table.height:,}", columns.listed(names), hint)
     cells = zip(*(table.get_column(name) for name in names), strict=True)
-    return Reviews(path, table, names, ["\n".join(row) for row in cells])
+    texts = ["" if all(map(_NO_VALUE.match, row)) else "\n".join(row) for row in cells]
+    return Reviews(path, table, names, texts)

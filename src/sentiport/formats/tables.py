@@ -6,7 +6,7 @@ import json
 import logging
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -58,13 +58,31 @@ def _json_records(text: str) -> Iterable[Any]:
     visible, position = re.compile(r"\S"), 0
     while opening := visible.search(text, position):
         value, position = decoder.raw_decode(text, opening.start())
+        # A whole file such as {"reviews": [{...}, {...}]}.
+        if (
+            isinstance(value, dict)
+            and not visible.search(text, position)
+            and not text[: opening.start()].strip()
+        ):
+            lists = [
+                v for v in value.values() if v and isinstance(v, list) and isinstance(v[0], dict)
+            ]
+            value = max(lists, key=len, default=value)
         yield from value if isinstance(value, list) else [value]
 
 
 def _of_records(records: Iterable[Any]) -> pl.DataFrame:
-    rows = [record if isinstance(record, dict) else {"text": record} for record in records]
+    rows = [dict(_flat(r)) if isinstance(r, dict) else {"text": r} for r in records]
     names = list(dict.fromkeys(name for row in rows for name in row))
     return _frame(names, [[_cell(row.get(name)) for name in names] for row in rows])
+
+
+def _flat(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for name, value in record.items():
+        if value and isinstance(value, dict):
+            yield from _flat(value, f"{prefix}{name}.")
+        else:
+            yield prefix + name, value
 
 
 def _cell(value: object) -> str:
@@ -98,7 +116,12 @@ def _delimited(text: str, only_if_named: bool) -> pl.DataFrame:
         separator = dialect.delimiter if dialect else ","
 
     opening = re.split(r"[\r\n]+", sample.strip())[:5]
-    named = separator and any(columns.is_header(line.split(separator)) for line in opening)
+    named = separator and any(
+        # "Good food, location" is a review, though "location" is a usual name.
+        columns.is_header(cells := line.split(separator))
+        and (columns.names_a_text(cells) or not (only_if_named or f"{separator} " in line))
+        for line in opening
+    )
     if only_if_named and not named:
         lines = [line.rstrip("\r\n") for line in io.StringIO(text.rstrip("\r\n"), newline="")]
         return _frame(["text"], [[line] for line in lines])
@@ -133,7 +156,10 @@ def _of_grid(grid: Grid) -> pl.DataFrame:
     if not filled:
         return pl.DataFrame()
     usual = Counter(widths[number] for number in filled[:_SAMPLE_ROWS]).most_common(1)[0][0]
-    top = next(n for n in filled if widths[n] >= usual or columns.is_header(grid[n], least=2))
+    # A header may be narrower than a ragged row, but so may a title such as "Product, Widget".
+    top = next(n for n in filled if widths[n] >= usual)
+    if not columns.is_header(grid[top]):
+        top = next((n for n in filled if n < top and columns.is_header(grid[n])), top)
     below = [grid[number] for number in filled[:_SAMPLE_ROWS] if number > top]
 
     if columns.names_columns(grid[top], below):
@@ -166,6 +192,8 @@ def _frame(header: list[str], rows: Grid) -> pl.DataFrame:
     names: dict[str, type[pl.String]] = {}
     for place, name in enumerate(header, start=1):
         name = name or f"column_{place}"
+        if re.fullmatch(r"\*|\^.*\$", name):  # Polars would read these as patterns.
+            name = f"input_{name}"
         while name in names:
             name = f"{name}_{place}"
         names[name] = pl.String

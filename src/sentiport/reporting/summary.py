@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import date, timedelta
+from itertools import pairwise
 from typing import Literal
 
 import polars as pl
@@ -91,8 +92,14 @@ def _recent_start(days: pl.Series) -> date | None:
     if days.is_empty():
         return None
     ordered = days.sort()
+    # A mistyped year must not set "now".
+    newest = ordered[-1]
+    for earlier, later in pairwise(ordered.tail(1 + min(10, len(days) // 20))):
+        if later - earlier > timedelta(_WINDOW_DAYS[-1]):
+            newest = earlier
+            break
     for length in _WINDOW_DAYS:
-        start: date = ordered[-1] - timedelta(length - 1)
+        start: date = newest - timedelta(length - 1)
         if start <= ordered[0]:
             return None
         needed = _FEWEST_REVIEWS if length == _WINDOW_DAYS[-1] else _ENOUGH_REVIEWS

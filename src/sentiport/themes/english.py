@@ -47,6 +47,9 @@ WHOLES = _words(
     restaurant hotel store shop experience visit"""
 )
 
+# Topics that share a stem with an empty verb.
+NOUNS = _words("returns offers fixes")
+
 TITLES = _words("mr mrs ms miss dr doctor nurse chef")
 ROLES = _words("waiter waitress server host hostess manager agent driver guide bartender named")
 

@@ -10,7 +10,7 @@ from sentiport.themes.meanings import Array, meanings, stem, unit
 
 # How close two groups' word vectors must be to join, where the thesaurus is silent. A rare noun
 # needs less, as it is better off in a broad theme than lost.
-_AS_EQUALS, _AS_RARE = 0.72, 0.5
+_AS_EQUALS, _AS_RARE = 0.72, 0.4
 _MOST_LEADERS = 300
 # A kind, such as "sushi", folds into its family, "food", unless it is this common beside it.
 _OWN_THEME_SHARE = 0.2
@@ -123,15 +123,17 @@ def _topics(counts: Mapping[str, int]) -> dict[str, int]:
         for key in counts
         if key in thesaurus.topics
     }
-    sizes: Counter[int] = Counter()
-    for key, topic in topic_of.items():
-        sizes[topic] += counts[key]
-    for key, count in counts.items():
-        if families := thesaurus.families.get(key):
-            family = max(families, key=sizes.__getitem__)
-            size = sizes[topic_of[key]] if key in topic_of else count
-            if size < _OWN_THEME_SHARE * sizes[family]:
-                topic_of[key] = family
+    # Twice, as "salmon" folds into "fish", and that may fold into "food".
+    for _ in range(2):
+        sizes: Counter[str | int] = Counter()
+        for key, topic in topic_of.items():
+            sizes[topic] += counts[key]
+        for key, count in counts.items():
+            own: str | int = topic_of.get(key, key)
+            if families := thesaurus.families.get(key, []) + thesaurus.families.get(own, []):
+                family = max(families, key=sizes.__getitem__)
+                if sizes.get(own, count) < _OWN_THEME_SHARE * sizes[family]:
+                    topic_of[key] = family
     return topic_of
 
 

@@ -57,7 +57,9 @@ class Lexicon:
         unknown = [word for word in uses if word not in meanings()]
         spellings = {x for brand in brands for x in get_close_matches(brand, unknown, 50, 0.7)}
         self._people -= spellings
-        self._empty = _empty_stems() | set(map(stem, [*wholes, *brands, *spellings]))
+        # However often people write "this update" or "Bluetooth", it is a topic.
+        names = set(map(stem, [*wholes, *brands, *spellings])) - meanings().topics.keys()
+        self._empty = _empty_stems() | names
         self._content: dict[str, list[str]] = {}
 
     def content(self, phrase: str) -> list[str]:
@@ -74,7 +76,7 @@ class Lexicon:
         return words[0].title() if 0 < len(words) <= 2 and words[0] in self._people else None
 
     def _is_empty(self, word: str) -> bool:
-        return len(word) < 2 or stem(word) in self._empty
+        return len(word) < 2 or (stem(word) in self._empty and word not in english.NOUNS)
 
 
 def _closed_up(forms: Sequence[str]) -> list[str]:

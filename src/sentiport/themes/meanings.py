@@ -43,13 +43,14 @@ class Meanings:
         }
 
 
-def _thesaurus() -> tuple[dict[str, list[int]], dict[str, list[int]]]:
-    """By stem: the topics that a word names, and the topics that it is a kind or part of.
+def _thesaurus() -> tuple[dict[str, list[int]], dict[str | int, list[int]]]:
+    """The topics that each stem names, and those that each stem or topic is a kind or part of.
 
-    The file is model-written, for no product in particular. A line is a topic's words, or `* family/synonym: its kinds`.
+    The file is model-written, for no product in particular. A line is a topic's words, or
+    `* family/synonym: its kinds`.
     """
     topics: dict[str, list[int]] = {}
-    families: dict[str, list[int]] = {}
+    families: dict[str | int, list[int]] = {}
     for number, line in enumerate(_THESAURUS.read_text("utf-8").splitlines()):
         names, _, kinds = line.removeprefix("* ").replace("/", " ").partition(":")
         for key in dict.fromkeys(map(stem, names.split())):
@@ -57,6 +58,9 @@ def _thesaurus() -> tuple[dict[str, list[int]], dict[str, list[int]]]:
                 topics.setdefault(key, []).append(number)
         for key in map(stem, kinds.split()):
             families.setdefault(key, []).append(topics[stem(names.split()[0])][0])
+    for key, senses in topics.items():
+        if len(senses) == 1 and key in families:
+            families.setdefault(senses[0], families[key])
     return topics, families
 
 

@@ -1,7 +1,7 @@
 """From a file's mentions to the tables of findings and themes."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -15,6 +15,7 @@ from sentiport.themes.edits import Edits, with_edits
 from sentiport.themes.findings import GENERAL, findings_of
 from sentiport.themes.lexicon import Lexicon
 
+_NO_EDITS = Edits()
 _MENTION_COLUMNS = {
     **dict.fromkeys(("row", "start", "end"), pl.Int64),
     **dict.fromkeys(("aspect", "sentiment"), pl.String),
@@ -29,6 +30,7 @@ _MENTION_COLUMNS = {
 class ThemeTables:
     findings: pl.DataFrame  # The columns of mentions.csv, then `term` and `kind`.
     themes: pl.DataFrame
+    suggested: dict[str, str]  # The rows of `themes` that are not the user's own.
 
     def mentions(self) -> pl.DataFrame:
         return self.findings.filter(pl.col("kind") != "request").select(*_MENTION_COLUMNS)
@@ -39,7 +41,10 @@ class ThemeTables:
 
 
 def themed(
-    texts: Sequence[str], mentions: Iterable[Sequence[Mention]], edits: Sequence[Edits] = ()
+    texts: Sequence[str],
+    mentions: Iterable[Sequence[Mention]],
+    own: Edits = _NO_EDITS,
+    carried: Edits = _NO_EDITS,
 ) -> ThemeTables:
     lexicon = Lexicon(texts)
     findings = list(findings_of(texts, mentions, lexicon))
@@ -49,7 +54,7 @@ def themed(
         if found.setdefault(echo.term, theme) == theme:
             findings.append(echo)
     findings.sort(key=lambda finding: (finding.row, finding.mention.start))
-    theme_of = with_edits(found, edits, lexicon)
+    theme_of = with_edits(found, own, carried, lexicon)
 
     cuts_of = lru_cache(maxsize=1)(sentence_cuts)
     rows = []
@@ -61,14 +66,29 @@ def themed(
         rows.append((finding.row, m.start, m.end, m.aspect, *verdict, *labels))
     schema = _MENTION_COLUMNS | dict.fromkeys(("term", "kind"), pl.String)
     uses = Counter(finding.term for finding in findings)
-    examples = {term for file in edits for term in file.examples}
-    return ThemeTables(pl.DataFrame(rows, schema, orient="row"), _listing(theme_of, uses, examples))
+    listing = _listing(theme_of, uses, carried.examples | own.examples, carried.notes | own.notes)
+    suggested = {term: theme for term, theme in theme_of.items() if term not in own.changed}
+    return ThemeTables(pl.DataFrame(rows, schema, orient="row"), listing, suggested)
 
 
-def _listing(theme_of: dict[str, str], uses: Counter[str], examples: set[str]) -> pl.DataFrame:
+def _listing(
+    theme_of: Mapping[str, str],
+    uses: Counter[str],
+    examples: Container[str],
+    notes: Mapping[str, Mapping[str, str]],
+) -> pl.DataFrame:
     """themes.csv: the largest themes first, each with its terms together."""
-    rows = [(t, theme, None if t in examples else uses[t]) for t, theme in theme_of.items()]
-    schema = {"term": pl.String, "theme": pl.String, "mentions": pl.Int64}
+    extra = dict.fromkeys((name for row in notes.values() for name in row), pl.String)
+    rows = [
+        (
+            term,
+            theme,
+            None if term in examples else uses[term],
+            *map(notes.get(term, {}).get, extra),
+        )
+        for term, theme in theme_of.items()
+    ]
+    schema = {"term": pl.String, "theme": pl.String, "mentions": pl.Int64, **extra}
     count = pl.col("mentions")
     return pl.DataFrame(rows, schema, orient="row").sort(
         pl.col("theme") == GENERAL, -count.sum().over("theme"), "theme", -count, "term"

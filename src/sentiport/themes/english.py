@@ -25,7 +25,7 @@ FILLERS = NEGATIONS | _words(
     seem look feel think know put let allow able happen got made took gave went came kept said told
     thing something anything nothing everything someone everyone time day week month year today
     please pls plz kindly guy y'all oh yes etc well enough overall new old first last whole
-    add offer provide receive refuse fix customer person people"""
+    add show offer provide receive refuse fix customer person people"""
 )
 
 # Verdicts that do not say what is right or wrong.

@@ -15,6 +15,7 @@ GENERAL = "(general)"
 PERSON = "person: "
 REQUEST = "request: "
 
+_SPACING = regex.compile(r"[\s\p{C}]+")
 _LOOSE_ENDS = regex.compile(
     r"^(?:(?:an?|the|and|but|to|is|was|me|us|there) )+(?=.)"
     r"|(?: (?:an?|the|and|but|or|to|my|your|for|of|with|from|at|than))+$"
@@ -30,7 +31,7 @@ class Finding:
 
 
 def term_of(words: str) -> str:
-    return str(regex.sub(r"[\s\p{C}]+", " ", words).strip().lower().replace("’", "'"))
+    return str(_SPACING.sub(" ", words).strip().lower().replace("’", "'"))
 
 
 def _trimmed(phrase: str) -> str:

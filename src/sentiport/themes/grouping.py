@@ -138,7 +138,9 @@ def _topics(counts: Mapping[str, int]) -> dict[str, int]:
 
 
 def _vector(candidate: Group) -> Array:
-    return unit(np.sum([t.count * meanings().vector(t.content) for t in candidate.terms], axis=0))
+    """Nearer the middle of its terms than its commonest one, so that "food" attracts dishes."""
+    vectors = [term.count**0.3 * meanings().vector(term.content) for term in candidate.terms]
+    return unit(np.sum(vectors, axis=0))
 
 
 def _by_polarity(whole: Group) -> list[Group]:

@@ -122,10 +122,11 @@ def aspects_pairs(rows: Sequence[Row]) -> str:
         ours, theirs = _sal(rows, metric, "", "paper"), SAL[""][metric]
         columns.append([_cell(values, spread=True) for values in (*ours, _seed_means(ours))])
         columns.append([f"{value:.1f}" for value in (*theirs, fmean(theirs))])
-    for metric in _F1:
-        ours = _sal(rows, metric, "", "all")
-        columns.append([_cell(values) for values in (*ours, _seed_means(ours))])
-    header = ["Pair", "AD", "AD, published", "ADS", "ADS, published", "AD, `all`", "ADS, `all`"]
+    for prefix, protocol in (("plain_", "paper"), ("", "all")):
+        by_metric = [_sal(rows, prefix + metric, "", protocol) for metric in _F1]
+        cells = zip(*([*by_pair, _seed_means(by_pair)] for by_pair in by_metric), strict=True)
+        columns.append([f"{_cell(ad)} / {_cell(ads)}" for ad, ads in cells])
+    header = ["Pair", "AD", "AD, published", "ADS", "ADS, published", "Plain", "Under `all`"]
     return _markdown(header, zip([*ASPECT_PAIRS, "**mean**"], *columns, strict=True))
 
 
@@ -153,12 +154,14 @@ def aspects_claims(rows: Sequence[Row]) -> str:
     for claim, (better, worse) in _SAL_CLAIMS.items():
         cells = [claim, f"{_SAL_NAMES[better]} over {_SAL_NAMES[worse]}".replace("*", "")]
         for metric in _F1:
-            sides = (_sal(rows, metric, variant, "paper") for variant in (better, worse))
-            gains = [fmean(a) - fmean(b) for a, b in zip(*sides, strict=True) if a and b]
-            published = fmean(SAL[better][metric]) - fmean(SAL[worse][metric])
-            cells.append(f"{_verdict(gains)} (published {published:+.1f})")
+            for measured in (metric, f"plain_{metric}"):
+                sides = (_sal(rows, measured, variant, "paper") for variant in (better, worse))
+                gains = [fmean(a) - fmean(b) for a, b in zip(*sides, strict=True) if a and b]
+                cells.append(_verdict(gains))
+            cells.append(f"{fmean(SAL[better][metric]) - fmean(SAL[worse][metric]):+.1f}")
         lines.append(cells)
-    return _markdown(["Claim", "Comparison", "AD", "ADS"], lines)
+    figures = [f"{name}{kind}" for name in ("AD", "ADS") for kind in ("", ", plain", ", published")]
+    return _markdown(["Claim", "Comparison", *figures], lines)
 
 
 def _verdict(gains: Sequence[float]) -> str:

@@ -140,6 +140,11 @@ def test_any_name_can_head_a_column(saved):
     assert read_reviews(saved("*,^a$\n1,It is very good\n2,It is bad\n")).texts[1] == "It is bad"
 
 
+def test_a_nul_is_just_a_character(saved):
+    text = "One of the rows has a \0 in the middle of it."
+    assert read_reviews(saved(f"id,text\n1,{text}\n" + "2,This one is fine.\n" * 9)).texts[0] == text
+
+
 def test_placeholders_are_not_reviews(saved):
     assert read_reviews(saved("id,text\n1,null\n2,N/A\n3,No good\n")).texts == ["", "", "No good"]
 
@@ -148,7 +153,7 @@ def test_placeholders_are_not_reviews(saved):
     ("marks", "stars"),
     [
         (["1", "2", "0", "N/A", "5"], [1, 2, None, None, 5]),
-        (["5"] * 60 + ["2", "99"], [5] * 60 + [2, None]),
+        (["5"] * 20 + ["2", "102"], [5] * 20 + [2, None]),
         (["4"] * 60 + ["2", "0"], [5] * 60 + [3, 1]),
     ],
 )

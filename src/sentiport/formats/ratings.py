@@ -32,7 +32,7 @@ def stars_of(cells: pl.Series) -> pl.Series | None:
         strays = given[(given < low) | (given > high)]
         if (
             stated <= high
-            and len(strays) <= 0.02 * len(given)
+            and len(strays) <= (len(given) + 30) // 50
             and not (low - 1 in strays or high + 1 in strays)
         ):
             log.info("Reading %r as ratings from %d to %d.", cells.name, low, high)

@@ -108,7 +108,7 @@ def _workbook(content: bytes) -> pl.DataFrame:
 
 def _delimited(text: str, only_if_named: bool) -> pl.DataFrame:
     """A CSV file or, if `only_if_named` and no header names a text column, one review a line."""
-    sample = text[:_SAMPLE_CHARACTERS]
+    sample = text[:_SAMPLE_CHARACTERS].replace("\0", " ")  # The detector stops at a NUL.
     if hint := re.match(r'"?sep=(.)"?\s*[\r\n]', text):  # Excel's way to name the separator.
         separator, text = hint[1], text[hint.end() :]
     else:

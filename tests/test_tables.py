@@ -142,7 +142,9 @@ def test_any_name_can_head_a_column(saved):
 
 def test_a_nul_is_just_a_character(saved):
     text = "One of the rows has a \0 in the middle of it."
-    assert read_reviews(saved(f"id,text\n1,{text}\n" + "2,This one is fine.\n" * 9)).texts[0] == text
+    assert (
+        read_reviews(saved(f"id,text\n1,{text}\n" + "2,This one is fine.\n" * 9)).texts[0] == text
+    )
 
 
 def test_placeholders_are_not_reviews(saved):

@@ -9,6 +9,7 @@ from sentiport.version import __version__
 
 if TYPE_CHECKING:
     from sentiport.analysis import analyze, report
+    from sentiport.auditing import audit
     from sentiport.evaluation import evaluate
     from sentiport.explanation import Explanation, explain
     from sentiport.run_folder import Run
@@ -25,6 +26,7 @@ __all__ = [
     "__version__",
     "adapt",
     "analyze",
+    "audit",
     "evaluate",
     "explain",
     "load",
@@ -36,6 +38,7 @@ __all__ = [
 _HOMES = {
     "analysis": ("analyze", "report"),
     "run_folder": ("Run",),
+    "auditing": ("audit",),
     "evaluation": ("evaluate",),
     "explanation": ("Explanation", "explain"),
     "runtime.model": ("Model", "load"),

@@ -12,7 +12,9 @@ import polars as pl
 
 from sentiport import run_folder
 from sentiport.errors import SentiportError
+from sentiport.formats.audit_book import AuditBook
 from sentiport.formats.reviews import read_reviews
+from sentiport.reporting.audited import audited, open_audit
 from sentiport.reporting.page import report_page
 from sentiport.reporting.summary import Summary
 from sentiport.run_folder import Run
@@ -56,8 +58,10 @@ def analyze(
         "rating": reviews.stars(rating),
         "by": group,
     }
+    book = None if out is None else open_audit(Path(out) / run_folder.AUDIT, reviews.texts)
     predictions = loaded.predict(reviews.texts, progress=True)
-    answers = run_folder.answer_table(reviews.texts, predictions, *context.values())
+    trained = list(map(loaded.learnt_from_audit, reviews.texts))
+    answers = run_folder.answer_table(reviews.texts, predictions, trained, *context.values())
     with path.open("rb") as stream:
         sha256 = hashlib.file_digest(stream, "sha256").hexdigest()
     names = {role: None if cells is None else cells.name for role, cells in context.items()}
@@ -74,25 +78,24 @@ def analyze(
         "counts": dict(sorted(Counter(p.status for p in predictions).items())),
     }
     tables = themed(reviews.texts, (p.mentions for p in predictions), own, carried)
-    run = _run(run_folder.review_table(reviews.table, answers), answers, tables, facts)
+    run = _run(run_folder.review_table(reviews.table, answers), answers, tables, facts, book)
     if out is not None:
         run_folder.save(Path(out), run, answers, tables.suggested, carried)
     return run
 
 
 def report(folder: Place, since: date | str | None = None) -> Run:
-    """Rebuild a run folder's report from its edited themes.csv. Predicts nothing.
+    """Rebuild a run folder's report from its themes.csv and audit.xlsx. Predicts nothing.
 
     The run's `reviews` have our columns and the text, not the input's other columns.
     """
-    answers, facts = run_folder.load(Path(folder))
     try:
         first_day = date.fromisoformat(since) if isinstance(since, str) else since
     except ValueError as error:
         raise SentiportError(f"--since takes a date such as 2026-01-31, not {since!r}.") from error
-    mentions, edits = run_folder.mentions_in(answers), run_folder.edits_in(Path(folder))
-    tables = themed(answers["text"].to_list(), mentions, *edits)
-    run = _run(answers.drop("mentions"), answers, tables, facts, first_day)
+    answers, tables, facts = run_folder.load(Path(folder))
+    book = open_audit(Path(folder) / run_folder.AUDIT, answers["text"].to_list())
+    run = _run(answers.drop("mentions", "trained"), answers, tables, facts, book, first_day)
     run_folder.update(Path(folder), run)
     return run
 
@@ -102,8 +105,9 @@ def _run(
     answers: pl.DataFrame,
     tables: ThemeTables,
     facts: dict[str, Any],
+    book: AuditBook | None,
     since: date | None = None,
 ) -> Run:
     summary = Summary(answers, tables.findings, since)
-    page = report_page(summary, facts)
+    page = report_page(summary, facts, audited(summary, book) if book else None)
     return Run(reviews, tables.mentions(), tables.requests(), tables.themes, facts, page, summary)

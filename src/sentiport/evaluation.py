@@ -1,11 +1,14 @@
 """Scoring a model against labels."""
 
+import logging
 from dataclasses import replace
 
 from sentiport import metrics
 from sentiport.errors import SentiportError
 from sentiport.formats.labels import LabelFiles, read_label_files
 from sentiport.runtime.model import ModelSource, load
+
+log = logging.getLogger(__name__)
 
 
 def evaluate(labels: LabelFiles, model: ModelSource = None) -> dict[str, float]:
@@ -16,13 +19,18 @@ def evaluate(labels: LabelFiles, model: ModelSource = None) -> dict[str, float]:
     """
     examples = read_label_files(labels)
     loaded = load(model)
+    fresh = [e for e in examples if not (e.audited and loaded.learnt_from_audit(e.text))]
+    if not fresh:
+        raise SentiportError("Every checked row trained this model. Add rows with sentiport audit.")
+    if len(fresh) < len(examples):
+        log.info("Leaving out %d rows that trained this model.", len(examples) - len(fresh))
     answerable = [
         replace(
             example,
             sentiment=example.sentiment if loaded.judges_reviews else None,
             mentions=example.mentions if loaded.finds_aspects else None,
         )
-        for example in examples
+        for example in fresh
     ]
     if not any(example.is_labelled for example in answerable):
         learnt = "whole reviews" if loaded.judges_reviews else "aspects"
@@ -30,4 +38,4 @@ def evaluate(labels: LabelFiles, model: ModelSource = None) -> dict[str, float]:
             f"The model answers only for {learnt}, and the file has no such labels. "
             "Give other labels or another --model."
         )
-    return metrics.score(answerable, loaded.predict((e.text for e in examples), progress=True))
+    return metrics.score(answerable, loaded.predict((e.text for e in fresh), progress=True))

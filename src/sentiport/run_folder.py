@@ -2,7 +2,7 @@
 
 import io
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from operator import attrgetter
 from pathlib import Path
@@ -16,16 +16,18 @@ from sentiport.formats.spreadsheet import csv_bytes
 from sentiport.reporting.summary import Summary
 from sentiport.schema import SENTIMENTS, Mention, Prediction
 from sentiport.themes.edits import Edits, read_edits
+from sentiport.themes.tables import ThemeTables, themed
 
 FORMAT = 1
 REPORT = "report.html"
+AUDIT = "audit.xlsx"
 _THEMES = "themes.csv"
 _FACTS = "run.json"
 # What `report` starts from. The CSVs will not do, as a spreadsheet may have saved over them.
 _ANSWERS = "answers.parquet"
 _ORIGINS = "origins.json"  # Which rows of themes.csv we suggested, and which were carried in.
 _TABLES = ("reviews", "mentions", "requests", "themes")
-_FILES = (REPORT, _FACTS, _ANSWERS, _ORIGINS, *(f"{name}.csv" for name in _TABLES))
+_FILES = (REPORT, AUDIT, _FACTS, _ANSWERS, _ORIGINS, *(f"{name}.csv" for name in _TABLES))
 
 _FIELDS = attrgetter(*(field.name for field in fields(Mention)))
 _VERDICT = {
@@ -52,11 +54,12 @@ class Run:
 def answer_table(
     texts: Sequence[str],
     predictions: Sequence[Prediction],
+    trained: Sequence[bool],
     day: pl.Series | None,
     stars: pl.Series | None,
     group: pl.Series | None,
 ) -> pl.DataFrame:
-    """One row a review: `row`, `text`, the verdict, `mentions`, and `day`, `stars`, `group`."""
+    """One row a review, with its text, its context and all that the model said of it."""
     rows = [
         (
             *(row, text, p.sentiment, p.confidence, *map(p.probabilities.get, SENTIMENTS)),
@@ -66,12 +69,11 @@ def answer_table(
     ]
     schema = {"row": pl.Int64, "text": pl.String, **_VERDICT, "mentions": pl.String}
     return pl.DataFrame(rows, schema=schema, orient="row").with_columns(
-        day=pl.lit(day, pl.Date), stars=pl.lit(stars, pl.Float64), group=pl.lit(group, pl.String)
+        day=pl.lit(day, pl.Date),
+        stars=pl.lit(stars, pl.Float64),
+        group=pl.lit(group, pl.String),
+        trained=pl.Series(trained, dtype=pl.Boolean),
     )
-
-
-def mentions_in(answers: pl.DataFrame) -> Iterator[list[Mention]]:
-    return ([Mention(*values) for values in json.loads(cell)] for cell in answers["mentions"])
 
 
 def review_table(table: pl.DataFrame, answers: pl.DataFrame) -> pl.DataFrame:
@@ -111,17 +113,19 @@ def update(folder: Path, run: Run) -> None:
     _write(folder, run, ("mentions", "requests"), {})
 
 
-def load(folder: Path) -> tuple[pl.DataFrame, dict[str, Any]]:
-    """The answers and the facts."""
+def load(folder: Path) -> tuple[pl.DataFrame, ThemeTables, dict[str, Any]]:
+    """The answers, their themes as the user has edited them, and the facts."""
     try:
         facts = json.loads((folder / _FACTS).read_bytes())
         if facts["format"] > FORMAT:
             raise SentiportError(f"{folder} is from a newer sentiport. Upgrade to open it.")
-        return pl.read_parquet((folder / _ANSWERS).read_bytes()), facts
+        answers = pl.read_parquet((folder / _ANSWERS).read_bytes())
     except (OSError, ValueError, LookupError, TypeError, pl.exceptions.PolarsError) as error:
         raise SentiportError(
             f"{folder} is not a whole run folder ({first_line(error)}). Run sentiport analyze."
         ) from error
+    mentions = ([Mention(*values) for values in json.loads(cell)] for cell in answers["mentions"])
+    return answers, themed(answers["text"].to_list(), mentions, *edits_in(folder)), facts
 
 
 def edits_in(folder: Path) -> tuple[Edits, Edits]:

@@ -72,6 +72,9 @@ class Example:
     # Spans whose sentiment is none of ours (SemEval's "conflict"): neither taught nor scored.
     unscored: tuple[tuple[int, int], ...] = ()
 
+    # From an audit workbook. A model remembers these, so that they never measure it.
+    audited: bool = False
+
     @property
     def is_labelled(self) -> bool:
         return self.sentiment is not None or self.mentions is not None

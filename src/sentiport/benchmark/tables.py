@@ -96,6 +96,22 @@ def report_change(rows: Sequence[Row]) -> str:
     return _per_method(rows, "change", columns)
 
 
+def audit(rows: Sequence[Row]) -> str:
+    metrics = ("coverage", "width", "narrower")
+    cases = sorted(
+        {row.case for row in rows}, key=lambda c: (c.variant, -int(c.protocol.split("%")[0]))
+    )
+    lines = (
+        [
+            case.variant or "starter",
+            case.protocol,
+            *(_cell(_values(rows, m, **case._asdict())) for m in metrics),
+        ]
+        for case in cases
+    )
+    return _markdown(["Model", "File", "Coverage, %", "Width, points", "Narrower by, %"], lines)
+
+
 def speed(rows: Sequence[Row]) -> str:
     metrics = ("reviews_per_second", "speedup")
     lines = (
@@ -203,7 +219,7 @@ _TABLES: dict[str, Callable[[Sequence[Row]], str]] = {
     table.__name__: table
     for table in (
         *(starter_aspects, starter_reviews, speed, documents_pairs),
-        *(report_complaints, report_grouping, report_change),
+        *(report_complaints, report_grouping, report_change, audit),
         *(aspects_pairs, aspects_ablations, aspects_claims, aspects_defaults),
     )
 }

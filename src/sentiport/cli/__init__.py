@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from sentiport import SentiportError, __version__
-from sentiport.cli import adapt, analyze, benchmark, evaluate, explain, report, train
+from sentiport.cli import adapt, analyze, audit, benchmark, evaluate, explain, report, train
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -19,6 +19,7 @@ app = typer.Typer(
 for command in (
     analyze.analyze,
     report.report,
+    audit.audit,
     explain.explain,
     adapt.adapt,
     train.train,

@@ -81,6 +81,14 @@ def report(data: Data, out: Out = Path("benchmarks/report.csv")) -> None:
     _show(run(data, out))
 
 
+@app.command()
+def audit(data: Data, out: Out = Path("benchmarks/audit.csv")) -> None:
+    """Simulate audits, to check the corrected intervals."""
+    with needs_extra("train", "The audit benchmark"):
+        from sentiport.benchmark.audit import run
+    _show(run(data, out))
+
+
 def _items(values: list[str] | None) -> list[str]:
     return [item for value in values or () for item in value.replace(",", " ").split()]
 

@@ -8,6 +8,7 @@ import typer
 ReviewFile = Annotated[
     Path, typer.Argument(help="CSV, XLSX, JSON Lines, Parquet, or one review a line.")
 ]
+RunFolder = Annotated[Path, typer.Argument(metavar="DIR", help="A run folder.")]
 ModelIn = Annotated[
     Path | None, typer.Option("--model", help="A model folder. Default: the starter model.")
 ]

@@ -4,15 +4,16 @@ from typing import Annotated
 import typer
 
 import sentiport
+from sentiport.cli.options import RunFolder
 
 
 def report(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A run folder.")],
+    folder: RunFolder,
     since: Annotated[
         str | None, typer.Option(metavar="YYYY-MM-DD", help="Rank on the reviews from this day on.")
     ] = None,
 ) -> None:
-    """Rebuild a report after editing its themes.csv."""
+    """Rebuild a report after editing its themes.csv or filling in its audit."""
     show_run(sentiport.report(folder, since), folder)
 
 

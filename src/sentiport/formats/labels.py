@@ -15,7 +15,7 @@ from xml.etree.ElementTree import Element, ParseError
 from defusedxml import DefusedXmlException, ElementTree
 
 from sentiport.errors import SentiportError, first_line
-from sentiport.formats import columns, files, tables
+from sentiport.formats import audit_book, columns, files, tables
 from sentiport.formats.ratings import sentiment_of_stars
 from sentiport.formats.reviews import read_reviews
 from sentiport.schema import SENTIMENTS, Example, Label, Sentiment
@@ -34,7 +34,8 @@ def read_label_files(paths: LabelFiles) -> list[Example]:
 
 
 def read_labels(path: Path) -> list[Example]:
-    examples = _table(path) if tables.is_table(path) else _text_file(path)
+    read = _audit if audit_book.is_audit(path) else _table if tables.is_table(path) else _text_file
+    examples = read(path)
     if not any(example.is_labelled for example in examples):
         raise SentiportError(f'{path} has no labels. Give each text a "sentiment" or "mentions".')
     if any(m.start == m.end and m.opinion for e in examples for m in e.mentions or ()):
@@ -54,6 +55,17 @@ def _text_file(path: Path) -> list[Example]:
     except (ParseError, DefusedXmlException, json.JSONDecodeError, RecursionError) as error:
         raise SentiportError(f"{path} is malformed: {first_line(error)}.") from error
     return _each(path, "line", re.split(r"\r\n?|\n", content), _line_reader(path, opening))
+
+
+def _audit(path: Path) -> list[Example]:
+    examples = [
+        Example(entry.text, _sentiment(entry.answers[audit_book.SENTIMENT]), audited=True)
+        for entry in audit_book.AuditBook.open(path).entries()
+        if audit_book.SENTIMENT in entry.answers
+    ]
+    if not examples:
+        raise SentiportError(f"{path} has no checked row yet. Fill it in, and save it.")
+    return examples
 
 
 def _table(path: Path) -> list[Example]:

@@ -6,6 +6,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
+from sentiport.reporting.audited import Audited
 from sentiport.reporting.estimates import Share
 from sentiport.reporting.evidence import evidence
 from sentiport.reporting.html import render
@@ -21,7 +22,7 @@ _MOST_GROUPS = 12
 _CUT_OFF = r"(?i)(\.\.\.|…)\s*(read |see |show )?more\s*$"
 
 
-def report_page(summary: Summary, facts: Mapping[str, Any]) -> str:
+def report_page(summary: Summary, facts: Mapping[str, Any], audit: Audited | None) -> str:
     reviews, trends, quotes = summary.reviews, Trends(summary), Quotes(summary)
     complaints = summary.leading("negative", 8)
     requests = _requests(summary)
@@ -31,12 +32,14 @@ def report_page(summary: Summary, facts: Mapping[str, Any]) -> str:
         *(tally.theme for tally in (*complaints, *requests)),
         *(row["theme"] for row in (*topics, *people)),
         *(change.name for change in changes if change.name),
+        *(audit.themes if audit else ()),
     ]
     themes = list(dict.fromkeys(shown))
     days = reviews["day"].drop_nulls()
     return render(
         "report.html",
         facts=facts,
+        audit=audit,
         summary=summary,
         quotes=quotes,
         trends=trends,

@@ -1,8 +1,10 @@
 """The model that users hold, whichever method made it."""
 
+import hashlib
 import os
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
@@ -14,7 +16,7 @@ from sentiport.runtime.encoder import EncoderPredictor
 from sentiport.runtime.sal import SalPredictor
 from sentiport.runtime.tdan import TdanPredictor
 from sentiport.schema import Prediction
-from sentiport.text import Words
+from sentiport.text import Words, fingerprint
 
 STARTER = Path(__file__).parents[1] / "starter"
 MOST_CHARACTERS = 1_000_000
@@ -33,6 +35,7 @@ class Model:
         self.bundle = bundle
         self.name = name
         self.predictor = _PREDICTORS[bundle.method](bundle)
+        self._audited = set(bundle.settings.get("audited", ()))
         self.judges_reviews = self.predictor.judges_reviews
         self.finds_aspects = self.predictor.finds_aspects
 
@@ -62,6 +65,15 @@ class Model:
         by_text = dict(zip(distinct, answers, strict=True))
         return [by_text[text] for text in strings]
 
+    def learnt_from_audit(self, text: str) -> bool:
+        return bool(self._audited) and _digest(text) in self._audited
+
+    def remembering(self, audited: Iterable[str]) -> "Model":
+        """This model, with hashes of the audited texts that trained it."""
+        digests = sorted(set(map(_digest, audited)))
+        settings = self.bundle.settings | {"audited": digests}
+        return Model(replace(self.bundle, settings=settings), self.name) if digests else self
+
     def save(self, folder: str | PathLike[str]) -> None:
         self.bundle.save(Path(folder))
 
@@ -85,6 +97,11 @@ def load(model: ModelSource = None) -> Model:
         return Model(bundle, "starter" if model is None else folder.resolve().name)
     except Exception as error:  # ONNX Runtime's and tokenizers' errors have no narrower base.
         raise damaged(folder, f"it does not open ({first_line(error)})") from error
+
+
+def _digest(text: str) -> str:
+    # Only the opening counts, as a workbook's cell may not hold the whole text.
+    return hashlib.sha256(fingerprint(text[:10_000]).encode(errors="replace")).hexdigest()[:16]
 
 
 def usable_cores() -> int:

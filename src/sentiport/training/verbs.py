@@ -12,6 +12,7 @@ from sentiport.errors import SentiportError, needs_extra
 from sentiport.formats.labels import LabelFiles, read_label_files
 from sentiport.formats.reviews import read_reviews
 from sentiport.runtime.model import Model, as_string
+from sentiport.schema import Example
 from sentiport.text import Words
 
 log = logging.getLogger(__name__)
@@ -30,7 +31,9 @@ def train(
     _check_out(out)
     with needs_extra("train", "Training"):
         from sentiport.training.supervised import train_encoder
-    return _saved(train_encoder(examples, None if encoder is None else str(encoder), seed), out)
+    return _saved(
+        train_encoder(examples, None if encoder is None else str(encoder), seed), examples, out
+    )
 
 
 def adapt(
@@ -71,9 +74,9 @@ def adapt(
     vector_file, lexicon_file = (None if p is None else Path(p) for p in (vectors, lexicon))
     if method == "tdan":
         return _saved(
-            adapt_tdan(source, target, vector_file, preset or "compact", steps, seed), out
+            adapt_tdan(source, target, vector_file, preset or "compact", steps, seed), source, out
         )
-    return _saved(adapt_sal(source, target, vector_file, lexicon_file, steps, seed), out)
+    return _saved(adapt_sal(source, target, vector_file, lexicon_file, steps, seed), source, out)
 
 
 def _target_texts(
@@ -95,7 +98,8 @@ def _check_out(out: Place | None) -> None:
         folders.check_writable(Path(out), MANIFEST)
 
 
-def _saved(model: Model, out: Place | None) -> Model:
+def _saved(model: Model, labels: Sequence[Example], out: Place | None) -> Model:
+    model = model.remembering(example.text for example in labels if example.audited)
     if out is not None:
         model.save(out)
     return model

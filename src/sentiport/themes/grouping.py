@@ -97,12 +97,12 @@ def name_of(theme: Group, keys: Mapping[str, str]) -> str:
     is_aspect = theme.is_aspect
     uses = {t.text: t.as_aspect if is_aspect else t.count - t.as_aspect for t in theme.terms}
     by_key: Counter[str] = Counter()
-    for text, count in uses.items():
-        by_key[keys[text]] += count
+    for term in theme.terms:
+        by_key[keys[term.text]] += term.count
     [(key, _)] = by_key.most_common(1)
     # A phrase that adds words of its own, such as "can't log in on my tablet", is too narrow.
     own = [term for term in theme.terms if keys[term.text] == key]
-    narrowing = 0.5 if is_aspect else 2
+    narrowing = 0 if is_aspect else 2
     best = max(own, key=lambda t: (uses[t.text] / len(t.content) ** narrowing, -len(t.text)))
     if uses[best.text] > 1 or len(own) == 1:
         return best.text

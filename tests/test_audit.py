@@ -14,7 +14,7 @@ from sentiport.reporting.correction import corrected_share
 
 # The model takes the third kind for praise. Its auditor knows better.
 KINDS = [
-    "=The lid is dreadful \x07{}",
+    "=The lid is dreadful \x07\uffff{}",
     "The design is lovely {}",
     "Great, thanks {}",
     "I love it {}",
@@ -109,6 +109,26 @@ def test_a_mistyped_answer_names_its_cell(folder):
     edit(folder, lambda sheet: sheet.cell(7, 3, "negtive"))
     with pytest.raises(sentiport.SentiportError, match="cell C7 holds 'negtive'"):
         sentiport.report(folder)
+
+
+def test_corrections_alone_are_not_a_sample(folder):
+    edit(folder, lambda sheet: sheet.cell(7, 3, "neutral"))
+    with pytest.raises(sentiport.SentiportError, match=r"cell E7 .* every row that you have read"):
+        sentiport.report(folder)
+
+
+def test_a_few_rows_correct_nothing(folder):
+    edit(folder, lambda sheet: fill(sheet, 5))
+    assert "too few to correct" in sentiport.report(folder).html
+
+
+def test_evaluate_weighs_the_strata(folder):
+    def overrule_complaints(sheet):
+        for row in sheet.iter_rows(2):
+            row[2].value, row[4].value = "positive", "yes"
+
+    edit(folder, overrule_complaints)
+    assert sentiport.evaluate(folder / "audit.xlsx")["accuracy"] == pytest.approx(90)
 
 
 def test_another_input_is_refused(folder, tmp_path):

@@ -8,12 +8,14 @@ import torch
 import sentiport
 from sentiport.runtime.sal import SalReading
 from sentiport.runtime.session import open_session
+from sentiport.runtime.vocabulary import Vocabulary
+from sentiport.schema import Example
 from sentiport.training.adversary import reverse_gradient
 from sentiport.training.export import to_onnx
 from sentiport.training.lexicon import read_lexicon, starter_lexicon
 from sentiport.training.networks.sal import DualMemory, SalNetwork
 from sentiport.training.sal import SalSettings, SalTrainer
-from sentiport.training.sal_batches import collate
+from sentiport.training.sal_batches import collate, sentence_rows
 from sentiport.training.vectors import read_vectors
 
 SOURCE = synthetic.reviews(synthetic.SOURCE, 200)
@@ -83,6 +85,12 @@ def test_padding_and_export_change_no_result(network, batch):
         for together, alone, in_onnx in zip(padded, network(ids), exported, strict=True):
             np.testing.assert_allclose(together[row, :length], alone[0], atol=1e-4)
             np.testing.assert_allclose(in_onnx, alone, atol=1e-4)
+
+
+def test_conflicting_spans_are_not_taught():
+    example = Example("odd tea", mentions=(), unscored=((4, 7),))
+    [row] = sentence_rows(example, Vocabulary(["tea"]), {"odd"})
+    assert row.tolist() == [[0, 1, 0, 0], [1, 0, -1, -1]]
 
 
 def test_the_reversed_gradient():

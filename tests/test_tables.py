@@ -140,6 +140,11 @@ def test_any_name_can_head_a_column(saved):
     assert read_reviews(saved("*,^a$\n1,It is very good\n2,It is bad\n")).texts[1] == "It is bad"
 
 
+def test_one_record_with_a_list_is_still_one_review(saved):
+    path = saved('{"text": "Great phone", "photos": [{"url": "a b"}]}', "r.jsonl")
+    assert read_reviews(path).texts == ["Great phone"]
+
+
 def test_a_nul_is_just_a_character(saved):
     text = "One of the rows has a \0 in the middle of it."
     assert (
@@ -156,6 +161,9 @@ def test_placeholders_are_not_reviews(saved):
     [
         (["1", "2", "0", "N/A", "5"], [1, 2, None, None, 5]),
         (["5"] * 20 + ["2", "102"], [5] * 20 + [2, None]),
+        (["5"] * 99 + ["6"], [5] * 99 + [None]),
+        (["0.5", "4.5", "0"], [1, 4.5, None]),
+        (["20/20", "1/20"], [5, 1]),
         (["4"] * 60 + ["2", "0"], [5] * 60 + [3, 1]),
     ],
 )

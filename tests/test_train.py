@@ -23,14 +23,16 @@ SIZE = {"hidden_size": 64, "num_hidden_layers": 1, "num_attention_heads": 4}
 
 
 @pytest.fixture(scope="module")
-def bert(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("bert")
+def mpnet(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("mpnet")
     torch.manual_seed(0)
-    transformers.BertModel(transformers.BertConfig(**SIZE, intermediate_size=64)).save_pretrained(
+    transformers.MPNetModel(transformers.MPNetConfig(**SIZE, intermediate_size=64)).save_pretrained(
         folder
     )
     vocabulary = tokenizers.Tokenizer.from_file(str(STARTER / "tokenizer.json")).get_vocab()
-    transformers.BertTokenizer(vocab=vocabulary).save_pretrained(folder)
+    specials = {"cls_token": "[CLS]", "sep_token": "[SEP]", "pad_token": "[PAD]"}
+    specials |= {"bos_token": "[CLS]", "eos_token": "[SEP]", "mask_token": "[MASK]"}
+    transformers.MPNetTokenizer(vocab=vocabulary, **specials).save_pretrained(folder)
     return folder
 
 
@@ -47,10 +49,10 @@ def roberta(tmp_path_factory):
     return folder
 
 
-def test_train_learns_every_answer_from_a_mix_of_labels(command, write_labels, bert, tmp_path):
+def test_train_learns_every_answer_from_a_mix_of_labels(command, write_labels, mpnet, tmp_path):
     spans = write_labels({"text": r["text"], "mentions": r["mentions"]} for r in LABELS[:200])
     stars = write_labels({"text": r["text"], "sentiment": r["sentiment"]} for r in LABELS[100:])
-    result = command("train", spans, stars, "--out", "model", "--encoder", bert)
+    result = command("train", spans, stars, "--out", "model", "--encoder", mpnet)
     assert result.returncode == 0, result.stderr
 
     model = sentiport.load(tmp_path / "model")
@@ -60,7 +62,7 @@ def test_train_learns_every_answer_from_a_mix_of_labels(command, write_labels, b
     assert [(m.aspect, m.opinion) for m in prediction.mentions] == [("wine list", "dreadful")]
     assert prediction.probabilities["neutral"] == 0
     assert not any(
-        str(bert.parent).encode() in f.read_bytes() for f in (tmp_path / "model").iterdir()
+        str(mpnet.parent).encode() in f.read_bytes() for f in (tmp_path / "model").iterdir()
     )
 
 

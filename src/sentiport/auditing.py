@@ -40,7 +40,7 @@ def audit(folder: str | PathLike[str], size: int = 100) -> Path:
 
     suggested = {SENTIMENT: reviews["sentiment"].to_numpy()}
     for name, terms in book.design.themes.items():
-        theme = audited.theme_now(summary, name, terms)
+        theme = audited.theme_now(summary, terms)
         suggested[question(name)] = np.where(audited.complains(summary, theme), "yes", "no")
     book.add(
         [

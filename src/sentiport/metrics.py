@@ -1,5 +1,6 @@
 """The one scorer. F1, accuracy and recall are in percent."""
 
+from collections import defaultdict
 from collections.abc import Hashable, Sequence, Set
 from statistics import fmean
 
@@ -24,13 +25,16 @@ def score(examples: Sequence[Example], predictions: Sequence[Prediction]) -> dic
         scores["ad_f1"] = f1({span[:3] for span in gold}, {span[:3] for span in found})
         scores["ads_f1"] = f1(gold, found)
 
-    truth = [(i, e.sentiment) for i, (e, _) in enumerate(pairs) if e.sentiment]
-    if truth:
-        said = [(i, predictions[i].sentiment) for i, _ in truth]
-        scores["accuracy"] = 100 * len(set(truth) & set(said)) / len(truth)
+    table: defaultdict[tuple[str, str | None], float] = defaultdict(float)
+    for example, prediction in pairs:
+        if example.sentiment:
+            table[example.sentiment, prediction.sentiment] += example.weight
+    if table:
+        right = {truth: table.get((truth, truth), 0) for truth, _ in table}
+        scores["accuracy"] = 100 * sum(right.values()) / sum(table.values())
         scores["macro_f1"] = fmean(
-            f1({row for row in truth if row[1] == kind}, {row for row in said if row[1] == kind})
-            for kind in sorted({sentiment for _, sentiment in truth})
+            200 * hits / sum(n * cell.count(kind) for cell, n in table.items())
+            for kind, hits in right.items()
         )
     return scores
 

@@ -74,6 +74,7 @@ class Example:
 
     # From an audit workbook. A model remembers these, so that they never measure it.
     audited: bool = False
+    weight: float = 1.0  # In scores of whole reviews: how many reviews an audited one stands for.
 
     @property
     def is_labelled(self) -> bool:

@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,7 +10,7 @@ from typing import Any
 from zipfile import BadZipFile, ZipFile, is_zipfile
 
 import openpyxl
-from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, Cell
+from openpyxl.cell.cell import Cell
 from openpyxl.styles import Alignment, Font, PatternFill
 from openpyxl.utils import get_column_letter
 from openpyxl.workbook import Workbook
@@ -26,9 +27,10 @@ _ROW, _REVIEW, _CHECKED, _SUGGESTED = "row", "review", "checked", "suggested"
 _COMPLAINT = "complains of: "
 _YES_NO = ("yes", "no")
 _CELL_CHARACTERS = 32_000  # Excel holds 32,767.
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _INSTRUCTIONS = (
     "Check the model's answers in the sheet Audit",
-    "1. Work from the top, and skip no row. It is fine to stop early.",
+    "1. Work from the top, and skip no row. You may stop early, after 20 rows or more.",
     "2. Read the review. Correct its sentiment if it is wrong; neutral includes mixed.",
     "3. Correct each complaint, also where the model missed it. Blank a cell if you cannot tell.",
     "4. Set checked to yes. A row that is neither checked nor corrected does not count.",
@@ -120,7 +122,11 @@ class AuditBook:
         places = self._places()
         last = max((cells[_ROW].row for cells in self._rows()), default=1)
         for number, entry in enumerate(entries, start=last + 1):
-            values = {_ROW: entry.row, _REVIEW: _storable(entry.text), **entry.answers}
+            values: dict[str, Any] = {
+                _ROW: entry.row,
+                _REVIEW: _storable(entry.text),
+                **entry.answers,
+            }
             for name, value in (values | {_SUGGESTED: json.dumps(entry.answers)}).items():
                 cell = self._sheet.cell(number, places[name], value)
                 cell.data_type = "n" if name == _ROW else "s"  # "=1+1" stays text.
@@ -140,6 +146,7 @@ class AuditBook:
 
     def entries(self) -> list[Entry]:
         entries: dict[int, Entry] = {}
+        marked = any(cells[_CHECKED].value for cells in self._rows())
         for cells in self._rows():
             row = cells[_ROW].value
             if not isinstance(row, int) or row in entries or not self._was_drawable(row):
@@ -151,6 +158,9 @@ class AuditBook:
             except (ValueError, TypeError) as error:
                 raise self._mistake(cells[_SUGGESTED], "what sentiport wrote there") from error
             corrected = any(answer != suggested.get(name) for name, answer in answers.items())
+            if corrected and not marked:
+                # Counting the corrections alone would make a sample of nothing but errors.
+                raise self._mistake(cells[_CHECKED], "yes, as in every row that you have read")
             checked = self._answer(cells[_CHECKED], _YES_NO) or ("yes" if corrected else "no")
             entries[row] = Entry(
                 row, str(cells[_REVIEW].value), answers if checked == "yes" else {}
@@ -191,6 +201,6 @@ class AuditBook:
 
 
 def _storable(text: str) -> str:
-    text = ILLEGAL_CHARACTERS_RE.sub(" ", text)
+    text = _NOT_XML.sub(" ", text)
     # Excel counts UTF-16 units, of which a character may take two.
     return text if len(text) <= _CELL_CHARACTERS // 2 else text[: _CELL_CHARACTERS // 2] + " [cut]"

@@ -58,14 +58,18 @@ def _text_file(path: Path) -> list[Example]:
 
 
 def _audit(path: Path) -> list[Example]:
-    examples = [
-        Example(entry.text, _sentiment(entry.answers[audit_book.SENTIMENT]), audited=True)
-        for entry in audit_book.AuditBook.open(path).entries()
-        if audit_book.SENTIMENT in entry.answers
-    ]
-    if not examples:
+    book = audit_book.AuditBook.open(path)
+    checked = [entry for entry in book.entries() if audit_book.SENTIMENT in entry.answers]
+    if not checked:
         raise SentiportError(f"{path} has no checked row yet. Fill it in, and save it.")
-    return examples
+    strata = [book.design.strata[entry.row - 1] for entry in checked]
+    weights = {name: book.design.strata.count(name) / strata.count(name) for name in set(strata)}
+    return [
+        Example(
+            e.text, _sentiment(e.answers[audit_book.SENTIMENT]), audited=True, weight=weights[s]
+        )
+        for e, s in zip(checked, strata, strict=True)
+    ]
 
 
 def _table(path: Path) -> list[Example]:

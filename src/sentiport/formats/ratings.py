@@ -24,17 +24,17 @@ def stars_of(cells: pl.Series) -> pl.Series | None:
     given = marks.drop_nulls().to_numpy()
     if not len(given) or len(given) < 0.9 * len(cells.filter(~cells.str.contains(NO_VALUE))):
         return None
-    if given.max() == 5:  # Beside five stars, 0 means "not rated".
-        given = given[given != 0]
-    stated = cells.str.extract(_RATING, 2).drop_nulls().cast(pl.Float64).to_numpy().max(initial=0)
-    for low, high in _SCALES:
-        # Most marks on a wider scale lie outside a narrower one, so a few strays are mistakes.
+    stated = cells.str.extract(_RATING, 2).drop_nulls().cast(pl.Float64).mode().to_list()
+    if (
+        4 < given.max() <= 5
+    ):  # Beside five stars, 0 means "not rated", and half a star is the least.
+        marks = marks.replace(0.5, 1)
+        given = given[given != 0].clip(min=1)
+    for low, high in _SCALES if len(stated) != 1 else [(min(1, given.min()), max(2, stated[0]))]:
+        # Most marks on a wider scale lie above a narrower one, so a few strays are mistakes.
+        # But in a file of praise, a lone 0 is what tells 0 to 4 from 1 to 5.
         strays = given[(given < low) | (given > high)]
-        if (
-            stated <= high
-            and len(strays) <= (len(given) + 30) // 50
-            and not (low - 1 in strays or high + 1 in strays)
-        ):
+        if len(strays) <= (len(given) + 30) // 50 and not (low == 1 and 0 in strays):
             log.info("Reading %r as ratings from %d to %d.", cells.name, low, high)
             stars = ((marks - low) * 4 / (high - low) + 1).alias(cells.name)
             return stars.set(~stars.is_between(1, 5).fill_null(False), None)

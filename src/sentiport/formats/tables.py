@@ -59,16 +59,17 @@ def _json_records(text: str) -> Iterable[Any]:
     while opening := visible.search(text, position):
         value, position = decoder.raw_decode(text, opening.start())
         # A whole file such as {"reviews": [{...}, {...}]}.
-        if (
-            isinstance(value, dict)
-            and not visible.search(text, position)
-            and not text[: opening.start()].strip()
-        ):
+        alone = not visible.search(text, position) and not text[: opening.start()].strip()
+        if alone and isinstance(value, dict) and not _has_text(value):
             lists = [
                 v for v in value.values() if v and isinstance(v, list) and isinstance(v[0], dict)
             ]
             value = max(lists, key=len, default=value)
         yield from value if isinstance(value, list) else [value]
+
+
+def _has_text(record: dict[str, Any]) -> bool:
+    return columns.names_a_text([name for name, value in record.items() if isinstance(value, str)])
 
 
 def _of_records(records: Iterable[Any]) -> pl.DataFrame:

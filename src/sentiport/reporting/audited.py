@@ -16,6 +16,7 @@ from sentiport.reporting.summary import Summary
 from sentiport.schema import SENTIMENTS
 
 _SAME_THEME = 0.7
+_FEWEST_CHECKED = 20  # With fewer, the estimates are mostly their prior.
 
 
 @dataclass
@@ -45,18 +46,14 @@ def open_audit(path: Path, texts: Sequence[str]) -> AuditBook | None:
 
 
 def terms_of(summary: Summary, theme: str) -> list[str]:
-    return sorted(set(_common_complaints(summary).filter(theme=theme)["term"]))
+    return sorted(set(_telling_complaints(summary).filter(theme=theme)["term"]))
 
 
-def theme_now(summary: Summary, name: str, terms: Sequence[str]) -> str | None:
+def theme_now(summary: Summary, terms: Sequence[str]) -> str | None:
     """The theme that has about the same terms as an audited one had, whatever its name now."""
-    common = _common_complaints(summary).with_columns(ours=pl.col("term").is_in(terms))
-    if not terms:
-        return name if name in summary.said["theme"] and not terms_of(summary, name) else None
+    uses = _telling_complaints(summary).with_columns(ours=pl.col("term").is_in(terms))
     shared = pl.col("ours").sum()
-    overlaps = common.group_by("theme").agg(
-        jaccard=shared / (pl.len() + common["ours"].sum() - shared)
-    )
+    overlaps = uses.group_by("theme").agg(jaccard=shared / (pl.len() + uses["ours"].sum() - shared))
     return next(iter(overlaps.filter(pl.col("jaccard") >= _SAME_THEME)["theme"]), None)
 
 
@@ -81,7 +78,7 @@ def audited(summary: Summary, book: AuditBook) -> Audited:
 
     trained = sum(row in answers for row, is_fair in zip(rows, fair, strict=True) if not is_fair)
     result = Audited(len(entries), len(answers), trained)
-    if result.checked == trained:
+    if result.checked - trained < min(_FEWEST_CHECKED, max(1, fair.sum())):
         return result
 
     truth, said = given(SENTIMENT), summary.reviews["sentiment"].fill_null("").to_numpy()
@@ -94,13 +91,15 @@ def audited(summary: Summary, book: AuditBook) -> Audited:
         )
     for name, terms in book.design.themes.items():
         answer = given(question(name))
-        if (theme := theme_now(summary, name, terms)) is None:
+        if (theme := theme_now(summary, terms)) is None:
             result.stale.append(name)
         elif (answer != "")[fair].any():
             result.themes[theme] = share(complains(summary, theme), answer, answer == "yes")
     return result
 
 
-def _common_complaints(summary: Summary) -> pl.DataFrame:
-    """Terms used once are left out, as they differ from one model to the next."""
-    return summary.findings.filter(sentiment="negative").filter(pl.len().over("term") > 1)
+def _telling_complaints(summary: Summary) -> pl.DataFrame:
+    """Terms used once differ from one model to the next, so they count only where all are such."""
+    complaints = summary.findings.filter(sentiment="negative")
+    uses = complaints.with_columns(uses=pl.len().over("term"))
+    return uses.filter((pl.col("uses") > 1) | (pl.col("uses").max().over("theme") == 1))

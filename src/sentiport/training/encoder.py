@@ -55,7 +55,7 @@ class Encoder:
         transformers.logging.disable_progress_bar()
         try:
             tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-            backbone = transformers.AutoModelForTextEncoding.from_pretrained(
+            backbone = transformers.AutoModel.from_pretrained(
                 name,
                 attn_implementation="eager",  # The fused kernel's backward pass is slower on CPUs.
                 dtype=torch.float32,
@@ -67,6 +67,8 @@ class Encoder:
                 f"Cannot load the encoder {name}: {first_line(error)} "
                 "Give a Hugging Face encoder's name or folder, with safetensors weights."
             ) from error
+        if backbone.config.is_encoder_decoder:
+            raise SentiportError(f"{name} has a decoder too. Give an encoder, such as BERT's kin.")
         tokenizer_json = tokenizer.backend_tokenizer.to_str()
         return cls(EncoderNetwork(backbone), tokenizer_json, tokenizer.mask_token_id)
 

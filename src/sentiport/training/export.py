@@ -54,9 +54,7 @@ def export_encoder(encoder: Encoder, decoder: Decoder) -> Bundle:
 def recover_encoder(bundle: Bundle) -> Encoder:
     """A trainable network with an exported model's weights, exact but for their rounding."""
     config = transformers.AutoConfig.for_model(**json.loads(bundle.files[_BACKBONE]))
-    backbone = transformers.AutoModelForTextEncoding.from_config(
-        config, attn_implementation="eager"
-    )
+    backbone = transformers.AutoModel.from_config(config, attn_implementation="eager")
     network = EncoderNetwork(backbone)
     graph = onnx.load_from_string(bundle.files[NETWORK]).graph
     stored = {tensor.name: numpy_helper.to_array(tensor) for tensor in graph.initializer}

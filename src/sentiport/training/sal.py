@@ -3,7 +3,7 @@
 import json
 import random
 from collections.abc import Sequence, Set
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from itertools import islice
 from pathlib import Path
 from typing import Literal
@@ -62,7 +62,7 @@ def adapt_sal(
 ) -> Model:
     """AD-SAL on a user's files, with the starter standing in for resources that are not given."""
     check_source(source)
-    with_spans = [Example(e.text, mentions=e.mentions) for e in source if e.mentions is not None]
+    with_spans = [replace(e, sentiment=None) for e in source if e.mentions is not None]
     taught, held_out = hold_out(with_spans, seed)
     texts = [*(example.text for example in with_spans), *target]
     lexicon = read_lexicon([lexicon_file]) if lexicon_file else None

@@ -62,4 +62,6 @@ def sentence_rows(example: Example, vocabulary: Vocabulary, lexicon: Set[str]) -
         bioes_tags(spans, len(words)),
     ]
     table = torch.tensor(columns).T
+    for start, end in example.unscored:
+        table[list(words.covering(start, end)), 2:] = -1
     return [table[part.seen.start : part.seen.stop] for part in sentence_windows(words)]

@@ -19,11 +19,10 @@ from sentiport.reporting.page import report_page
 from sentiport.reporting.summary import Summary
 from sentiport.run_folder import Run
 from sentiport.runtime.model import ModelSource, load
+from sentiport.schema import Place
 from sentiport.themes.edits import Edits, read_edits
 from sentiport.themes.tables import ThemeTables, themed
 from sentiport.version import __version__
-
-Place = str | PathLike[str]
 
 
 def analyze(

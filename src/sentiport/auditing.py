@@ -1,6 +1,5 @@
 """Drawing reviews for a person to check."""
 
-from os import PathLike
 from pathlib import Path
 
 import numpy as np
@@ -12,12 +11,13 @@ from sentiport.formats.audit_book import SENTIMENT, AuditBook, Design, Entry, qu
 from sentiport.reporting import audited
 from sentiport.reporting.correction import draw, strata_of
 from sentiport.reporting.summary import Summary
+from sentiport.schema import Place
 
 _THEMES = 5
 _MOST_REVIEWS = 10_000
 
 
-def audit(folder: str | PathLike[str], size: int = 100) -> Path:
+def audit(folder: Place, size: int = 100) -> Path:
     """Write the run folder's audit.xlsx with `size` reviews, or add rows until it has as many."""
     if not 1 <= size <= _MOST_REVIEWS:
         raise SentiportError(f"--size must be from 1 to {_MOST_REVIEWS:,}.")
@@ -29,7 +29,7 @@ def audit(folder: str | PathLike[str], size: int = 100) -> Path:
 
     reviews = summary.reviews
     had = [entry.row for entry in book.entries()]
-    strata = np.array([book.design.strata[row - 1] for row in reviews["row"]])
+    strata = np.array(book.design.strata_of(reviews["row"]))
     rng = np.random.default_rng([int(book.design.input_id[:8], 16), len(had)])
     drawn = draw(strata, np.isin(reviews["row"], had), size, rng).tolist()
     if not drawn:
@@ -41,7 +41,7 @@ def audit(folder: str | PathLike[str], size: int = 100) -> Path:
     suggested = {SENTIMENT: reviews["sentiment"].to_numpy()}
     for name, terms in book.design.themes.items():
         theme = audited.theme_now(summary, terms)
-        suggested[question(name)] = np.where(audited.complains(summary, theme), "yes", "no")
+        suggested[question(name)] = np.where(summary.complains(theme), "yes", "no")
     book.add(
         [
             Entry(

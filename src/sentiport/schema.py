@@ -1,8 +1,10 @@
 """What a model answers, and what a label file holds."""
 
 from dataclasses import dataclass, field
+from os import PathLike
 from typing import Literal
 
+Place = str | PathLike[str]
 Sentiment = Literal["positive", "neutral", "negative"]
 Status = Literal["ok", "empty", "other_language", "too_long"]
 

@@ -3,7 +3,7 @@
 import io
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -45,6 +45,9 @@ class Design:
     input_id: str
     strata: str  # A letter for each row of the input, or "-" if it could not be drawn.
     themes: dict[str, list[str]]  # The terms that each theme had.
+
+    def strata_of(self, rows: Iterable[int]) -> list[str]:
+        return [self.strata[row - 1] for row in rows]
 
 
 @dataclass(frozen=True)

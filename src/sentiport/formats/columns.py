@@ -91,16 +91,12 @@ def sentiment_column(table: pl.DataFrame) -> str | None:
 def rating_column(table: pl.DataFrame) -> pl.Series | None:
     """The overall rating as stars, under its column's name."""
     words = {name: _name_words(name) for name in table.columns}
-    likely = [
-        name
-        for name, parts in words.items()
-        if _MEASURES.isdisjoint(parts)
-        and (_RATING.intersection(parts) or table[name].head(50).str.contains(_SAYS_STARS).all())
-    ]
+    names = [name for name, parts in words.items() if _MEASURES.isdisjoint(parts)]
+    said = [name for name in names if table[name].head(50).str.contains(_SAYS_STARS).all()]
+    likely = [name for name in names if _RATING.intersection(words[name])]
     # "rating" comes before "score". Of "food_rating" and "room_rating", neither is the overall one.
     plain = [name for name in likely if _is_review_part(words[name], _RATING)]
     plain.sort(key=lambda name: {"rating", "star"}.isdisjoint(words[name]))
-    said = [name for name in likely if table[name].head(50).str.contains(_SAYS_STARS).all()]
     for name in [*said, *plain] or likely[: len(likely) == 1]:
         if (stars := stars_of(table[name])) is not None:
             return stars

@@ -62,7 +62,7 @@ def _audit(path: Path) -> list[Example]:
     checked = [entry for entry in book.entries() if audit_book.SENTIMENT in entry.answers]
     if not checked:
         raise SentiportError(f"{path} has no checked row yet. Fill it in, and save it.")
-    strata = [book.design.strata[entry.row - 1] for entry in checked]
+    strata = book.design.strata_of(entry.row for entry in checked)
     weights = {name: book.design.strata.count(name) / strata.count(name) for name in set(strata)}
     return [
         Example(

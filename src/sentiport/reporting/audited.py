@@ -57,17 +57,11 @@ def theme_now(summary: Summary, terms: Sequence[str]) -> str | None:
     return next(iter(overlaps.filter(pl.col("jaccard") >= _SAME_THEME)["theme"]), None)
 
 
-def complains(summary: Summary, theme: str | None) -> Array:
-    """For each analysed review."""
-    rows = summary.said.filter(pl.col("theme").eq_missing(theme), sentiment="negative")["row"]
-    return summary.reviews["row"].is_in(rows.implode()).to_numpy()
-
-
 def audited(summary: Summary, book: AuditBook) -> Audited:
     entries = book.entries()
     answers = {entry.row: entry.answers for entry in entries if entry.answers}
     rows = summary.reviews["row"].to_list()
-    strata = np.array([book.design.strata[row - 1] for row in rows])
+    strata = np.array(book.design.strata_of(rows))
     fair = ~summary.reviews["trained"].to_numpy()
 
     def given(name: str) -> Array:
@@ -94,7 +88,9 @@ def audited(summary: Summary, book: AuditBook) -> Audited:
         if (theme := theme_now(summary, terms)) is None:
             result.stale.append(name)
         elif (answer != "")[fair].any():
-            result.themes[theme] = share(complains(summary, theme), answer, answer == "yes")
+            result.themes[theme] = share(
+                summary.complains(theme).to_numpy(), answer, answer == "yes"
+            )
     return result
 
 

@@ -64,6 +64,11 @@ class Summary:
         verdicts = (self.recent if recent else self.reviews)["sentiment"].drop_nulls()
         return {name: Share(int((verdicts == name).sum()), len(verdicts)) for name in SENTIMENTS}
 
+    def complains(self, theme: str | None) -> pl.Series:
+        """For each analysed review, whether it complains of this theme."""
+        rows = self.said.filter(pl.col("theme").eq_missing(theme), sentiment="negative")["row"]
+        return self.reviews["row"].is_in(rows.implode())
+
     def ranked(self, sentiment: Sentiment, family: Family = "topic") -> list[Tally]:
         """By recent reviews, then by all."""
         tallies = (

@@ -24,7 +24,7 @@ class Period:
 class Trends:
     def __init__(self, summary: Summary) -> None:
         self._summary = summary
-        self._dated = summary.reviews.drop_nulls("day").select("row", "day", "sentiment")
+        self._dated = summary.reviews.drop_nulls("day").select("day", "sentiment")
         days = self._dated["day"]
         units = ("1d", "1w", "1mo", "1q", "1y")
         unit = next((u for u in units if days.dt.truncate(u).n_unique() <= _MOST_BARS), "10y")
@@ -34,8 +34,7 @@ class Trends:
         """Which dated reviews complain of this theme."""
         if name == NEGATIVE_REVIEWS:
             return (self._dated["sentiment"] == "negative").fill_null(False)
-        rows = self._summary.said.filter(theme=name, sentiment="negative")["row"]
-        return self._dated["row"].is_in(rows.implode())
+        return self._summary.complains(name).filter(self._summary.reviews["day"].is_not_null())
 
     def periods(self, name: str) -> list[Period]:
         day = pl.col("day")

@@ -12,12 +12,10 @@ from sentiport.errors import SentiportError, needs_extra
 from sentiport.formats.labels import LabelFiles, read_label_files
 from sentiport.formats.reviews import read_reviews
 from sentiport.runtime.model import Model, as_string
-from sentiport.schema import Example
+from sentiport.schema import Example, Place
 from sentiport.text import Words
 
 log = logging.getLogger(__name__)
-
-Place = str | PathLike[str]
 
 # More target texts than the steps of any recipe can visit.
 _MOST_TEXTS = 20_000

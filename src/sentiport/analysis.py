@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import date
 from os import PathLike
 from pathlib import Path
@@ -36,8 +36,12 @@ def analyze(
     rating: str | None = None,
     by: str | None = None,
     themes: Place | None = None,
+    on_progress: Callable[[int, int], object] | None = None,
 ) -> Run:
-    """Find the aspects and sentiment of a file of reviews. Writes a run folder if given `out`."""
+    """Find the aspects and sentiment of a file of reviews. Writes a run folder if given `out`.
+
+    `on_progress` gets the rows done and all rows. An exception that it raises stops the run.
+    """
     if not isinstance(file, str | PathLike):
         raise SentiportError(
             "analyze takes a file's path. For texts in memory, use load().predict."
@@ -58,7 +62,12 @@ def analyze(
         "by": group,
     }
     book = None if out is None else open_audit(Path(out) / run_folder.AUDIT, reviews.texts)
-    predictions = loaded.predict(reviews.texts, progress=True)
+    total = len(reviews.texts)
+    step, predictions = (256 if on_progress else total), []
+    for first in range(0, total, step):
+        predictions += loaded.predict(reviews.texts[first : first + step], progress=not on_progress)
+        if on_progress:
+            on_progress(len(predictions), total)
     trained = list(map(loaded.learnt_from_audit, reviews.texts))
     answers = run_folder.answer_table(reviews.texts, predictions, trained, *context.values())
     with path.open("rb") as stream:

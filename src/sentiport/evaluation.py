@@ -3,7 +3,7 @@
 import logging
 from dataclasses import replace
 
-from sentiport import metrics
+from sentiport import language, metrics
 from sentiport.errors import SentiportError
 from sentiport.formats.labels import LabelFiles, read_label_files
 from sentiport.runtime.model import ModelSource, load
@@ -38,4 +38,12 @@ def evaluate(labels: LabelFiles, model: ModelSource = None) -> dict[str, float]:
             f"The model answers only for {learnt}, and the file has no such labels. "
             "Give other labels or another --model."
         )
-    return metrics.score(answerable, loaded.predict((e.text for e in fresh), progress=True))
+    predictions = loaded.predict((e.text for e in fresh), progress=True)
+    if foreign := sum(p.status == "other_language" for p in predictions):
+        log.warning(
+            "Texts in a language that the model does not know count as wrong: %d of %d. %s",
+            foreign,
+            len(predictions),
+            language.ADVICE,
+        )
+    return metrics.score(answerable, predictions)

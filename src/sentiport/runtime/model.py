@@ -10,6 +10,7 @@ from pathlib import Path
 
 from tqdm.auto import tqdm
 
+from sentiport import language
 from sentiport.bundle import Bundle, damaged
 from sentiport.errors import SentiportError, first_line
 from sentiport.runtime.encoder import EncoderPredictor
@@ -29,18 +30,29 @@ _PREDICTORS: dict[str, type[EncoderPredictor | SalPredictor | TdanPredictor]] = 
 
 
 class Model:
-    """Finds aspects and sentiment. Get one from `load`, `train` or `adapt`."""
+    """Finds aspects and sentiment. Get one from `load`, `train` or `adapt`.
+
+    Threads may share a model, and it can be sent to worker processes.
+    """
 
     def __init__(self, bundle: Bundle, name: str = "unsaved") -> None:
         self.bundle = bundle
         self.name = name
         self.predictor = _PREDICTORS[bundle.method](bundle)
         self._audited = set(bundle.settings.get("audited", ()))
+        # Without this setting, a model answers in any language.
+        self.languages: list[str] = bundle.settings.get("languages", [])
+        if not language.CODES.issuperset(self.languages):
+            raise SentiportError('"languages" must list ISO 639-1 codes, such as ["en", "fr"]')
         self.judges_reviews = self.predictor.judges_reviews
         self.finds_aspects = self.predictor.finds_aspects
 
     def __repr__(self) -> str:
         return f"<sentiport.Model {self.name} ({self.bundle.method})>"
+
+    def __reduce__(self) -> tuple[type["Model"], tuple[Bundle, str]]:
+        """A worker process opens its own ONNX session, from the bundle."""
+        return type(self), (self.bundle, self.name)
 
     def predict(self, texts: Iterable[str | None], *, progress: bool = False) -> list[Prediction]:
         """One prediction for each text, in order. Equal texts share one prediction."""
@@ -80,6 +92,8 @@ class Model:
     def _predict_one(self, text: str) -> Prediction:
         if len(text) > MOST_CHARACTERS:
             return Prediction(status="too_long")
+        if language.is_other_language(text, self.languages):
+            return Prediction(status="other_language")
         words = Words.of(text)
         return self.predictor.predict(words) if words else Prediction(status="empty")
 

@@ -1,6 +1,7 @@
 """What a model answers, and what a label file holds."""
 
 from dataclasses import dataclass, field
+from html import escape
 from os import PathLike
 from typing import Literal
 
@@ -35,6 +36,27 @@ class Prediction:
     probabilities: dict[Sentiment, float] = field(default_factory=dict)
     mentions: list[Mention] = field(default_factory=list)
     status: Status = "ok"
+
+    def _repr_html_(self) -> str:
+        """For notebooks."""
+        if self.status != "ok":
+            verdict = f"No answer: {self.status.replace('_', ' ')}"
+        elif self.sentiment:
+            verdict = f"As a whole: <b>{self.sentiment}</b>, confidence {self.confidence or 0:.2f}"
+        else:
+            verdict = f"Mentions: {len(self.mentions)}"
+        rows = [_row("th", "Aspect", "Sentiment", "Opinion", "Confidence")] + [
+            _row("td", m.aspect or "(not named)", m.sentiment, m.opinion, f"{m.confidence:.2f}")
+            for m in self.mentions
+        ]
+        table = f"<table>{''.join(rows)}</table>" if self.mentions else ""
+        # Without these classes, Jupyter typesets whatever lies between two dollar signs.
+        return f'<div class="tex2jax_ignore mathjax_ignore"><p>{verdict}</p>{table}</div>'
+
+
+def _row(tag: str, *cells: str | None) -> str:
+    inner = (f'<{tag} style="text-align: left">{escape(cell or "")}</{tag}>' for cell in cells)
+    return f"<tr>{''.join(inner)}</tr>"
 
 
 @dataclass(frozen=True, slots=True)

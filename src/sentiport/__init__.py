@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from sentiport.explanation import Explanation, explain
     from sentiport.run_folder import Run
     from sentiport.runtime.model import Model, load
+    from sentiport.server import serve
     from sentiport.training.verbs import adapt, train
 
 __all__ = [
@@ -31,6 +32,7 @@ __all__ = [
     "explain",
     "load",
     "report",
+    "serve",
     "train",
 ]
 
@@ -42,6 +44,7 @@ _HOMES = {
     "evaluation": ("evaluate",),
     "explanation": ("Explanation", "explain"),
     "runtime.model": ("Model", "load"),
+    "server": ("serve",),
     "training.verbs": ("adapt", "train"),
 }
 

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from sentiport import SentiportError, __version__
-from sentiport.cli import adapt, analyze, audit, benchmark, evaluate, explain, report, train
+from sentiport.cli import adapt, analyze, audit, benchmark, evaluate, explain, report, serve, train
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -21,6 +21,7 @@ for command in (
     report.report,
     audit.audit,
     explain.explain,
+    serve.serve,
     adapt.adapt,
     train.train,
     evaluate.evaluate,

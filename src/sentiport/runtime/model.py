@@ -10,13 +10,13 @@ from pathlib import Path
 
 from tqdm.auto import tqdm
 
-from sentiport import language
+from sentiport import hub, language
 from sentiport.bundle import Bundle, damaged
 from sentiport.errors import SentiportError, first_line
 from sentiport.runtime.encoder import EncoderPredictor
 from sentiport.runtime.sal import SalPredictor
 from sentiport.runtime.tdan import TdanPredictor
-from sentiport.schema import Prediction
+from sentiport.schema import Place, Prediction
 from sentiport.text import Words, fingerprint
 
 STARTER = Path(__file__).parents[1] / "starter"
@@ -102,15 +102,29 @@ ModelSource = Model | str | PathLike[str] | None
 
 
 def load(model: ModelSource = None) -> Model:
-    """The model in this folder, or the starter model that comes with sentiport."""
+    """The model in this folder or under this Hugging Face name. By default, the starter."""
     if isinstance(model, Model):
         return model
+    if isinstance(model, str) and hub.is_name(model):
+        return _opened(hub.download(model), model, model)
     folder = STARTER if model is None else Path(model)
     bundle = Bundle.load(folder)
+    return _opened(bundle, folder, "starter" if model is None else folder.resolve().name)
+
+
+def _opened(bundle: Bundle, place: Place, name: str) -> Model:
+    if bundle.method not in _PREDICTORS:
+        raise SentiportError(
+            f"The model {place} has the unknown method {bundle.method!r}. Upgrade sentiport."
+        )
     try:
-        return Model(bundle, "starter" if model is None else folder.resolve().name)
+        model = Model(bundle, name)
+        # Settings have no checksum, and one that is spoilt should not wait for a long run.
+        model.predictor.predict(Words.of("Superb lens, dreadful strap."))
     except Exception as error:  # ONNX Runtime's and tokenizers' errors have no narrower base.
-        raise damaged(folder, f"it does not open ({first_line(error)})") from error
+        cause = f"{error} is missing" if isinstance(error, KeyError) else first_line(error)
+        raise damaged(place, f"it does not open ({cause})") from error
+    return model
 
 
 def _digest(text: str) -> str:

@@ -1,11 +1,15 @@
 import gzip
+from itertools import accumulate
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from sentiport import SentiportError
 from sentiport.formats import public_data
-from sentiport.formats.labels import read_labels
-from sentiport.schema import Example, Label
+from sentiport.formats.labels import conll, read_labels
+from sentiport.schema import SENTIMENTS, Example, Label
+from sentiport.tags import bioes_tags
 
 
 @pytest.fixture
@@ -78,9 +82,126 @@ def test_a_bad_label_names_its_line(read, line, cause):
         read('{"text": "fine", "mentions": []}\n' + line)
 
 
-def test_xml_entities_are_refused(read):
-    with pytest.raises(SentiportError, match="malformed"):
-        read('<!DOCTYPE s [<!ENTITY a "x">]><s><sentence><text>&a;</text></sentence></s>')
+XML = "\n<s>\n<sentence><text>ab</text>\n{}</sentence></s>"
+
+
+@pytest.mark.parametrize(
+    ("content", "fault"),
+    [
+        ('[\n{"text": "a", "mentions": []},\n\n{"mentions": []}\n]', "4: 'text' is missing"),
+        ('[{"text": "a", "mentions": []},\n{"text": "b", "mentions": []},', "2: .*cut off"),
+        ('{"text": "a", "mentions": []}\r{"text": "b", "mentions": [7]}', "2: .*wrong kind"),
+        ('{"text": "a", "mentions": [], "x": ' + "[" * 100 + "]" * 100 + "}", "1: .*100 deep"),
+        ('{"text": "a", "mentions": []}\n' + '{"a":' * 10**6, "2: .*100 deep"),
+        (XML.format('<Opinion polarity="good" from="0" to="1"/>'), "4: 'good' is not"),
+        (XML.format('<Opinion polarity="neutral" from="0" to="3"/>'), "4: 0 to 3"),
+        (XML.format("<a>"), "4: the XML is malformed"),
+        (XML.format("<a>" * 10**6), "4: .*100 deep"),
+        ('<!DOCTYPE s [\n<!ENTITY a "x">]><s><sentence>&a;</sentence></s>', "2: XML entities"),
+        ('<!DOCTYPE s [<!ENTITY a SYSTEM "labels">]><s>&a;</s>', "1: XML entities"),
+        ("5 #### Yes\n9 #### No", "2: '9' is not 1 to 5"),
+        ("a####a=O\nb c", "2: it has no ####"),
+        ("a b####[]\na b####[([-2], [0], 'POS')]", "2: -2 to -2 is not a span"),
+        ("a b####[(" + "[" * 10**5, "1: .*100 deep"),
+        ("Nice O\nlens B-POS\n\nin O\nParis B-LOC", "5: 'LOC' is not a sentiment"),
+        ("Nice O\nlens\n", "2: 'lens' is not a word and its tag"),
+        ("Nice O -100\nlens B-ASP Good", "2: 'Good' is not a sentiment"),
+        ("Nice $T$\nlens\nPositive\nBad $T$\nstrap\nBad", "6: 'Bad' is not a sentiment"),
+        ("Nice $T$\nlens\nPositive\nBad $T$\nstrap", "4: a sentence with"),
+        ("Nice $T$\nlens\n1\nBad $T$\nstrap\n0", "3: .*from -1 to 1 or from 0 to 2"),
+        ("$T$" * 10**4 + "\n" + "a" * 10**5 + "\nNeutral", "1: it repeats a long aspect"),
+    ],
+    ids=lambda value: value[:24],
+)
+def test_each_format_names_the_line(read, content, fault):
+    with pytest.raises(SentiportError, match=f"labels, line {fault}"):
+        read(content)
+
+
+def aspects(example):
+    return [(example.text[m.start : m.end], m.sentiment) for m in example.mentions]
+
+
+@pytest.mark.parametrize(
+    "tags",
+    [
+        "O B-POS I-POS B-POS B-NEG O",
+        "O I-POS I-POS B-POS I-NEG O",
+        "O B-positive E-positive S-positive S-Negative O",
+        "O B-ASP-POS L-ASP-POS U-ASP-POS U-ASP-NEG O",
+    ],
+)
+@pytest.mark.parametrize("between", [" ", "\t", " -X- _ "])
+@pytest.mark.parametrize("opening", ["", "-DOCSTART- -X- O\n\n", "# text = # O\n"])
+def test_conll(read, tags, between, opening):
+    words = ["<user>", "zip", "pull", "#", "lid", "!"]
+    rows = "\n".join(map(between.join, zip(words, tags.split(), strict=True)))
+    first, second = read(f"{opening}{rows}\n \n\nFine{between}O")
+    assert first.text == "<user> zip pull # lid !"
+    assert aspects(first) == [("zip pull", "positive"), ("#", "positive"), ("lid", "negative")]
+    assert second == Example("Fine", mentions=())
+
+
+@given(st.lists(st.tuples(st.integers(1, 3), st.sampled_from([None, 0, 1, 2])), min_size=1))
+def test_conll_reads_the_spans_that_were_tagged(runs):
+    stops = list(accumulate(length for length, _ in runs))
+    spans = [(range(z - n, z), k) for (n, k), z in zip(runs, stops, strict=True) if k is not None]
+    names = ["O", *(f"{place}-{sentiment}" for sentiment in SENTIMENTS for place in "BIES")]
+    bioes = "\n".join(f"w {names[tag]}" for tag in bioes_tags(spans, stops[-1]))
+    labels = tuple(Label(2 * span.start, 2 * span.stop - 1, SENTIMENTS[k]) for span, k in spans)
+    for content in (bioes, bioes.replace("E-", "I-").replace("S-", "B-")):
+        assert conll.read(content)[0].mentions == labels
+
+
+@pytest.mark.parametrize("names", ["Negative Neutral Positive", "0 1 2", "-1 0 1"])
+def test_pyabsas_repeats_are_one_example(read, names):
+    bad, fair, good = names.split()
+    first, second = read(
+        f"Good $T$, bad lens cap\nlens\n{good}\n$T$ is a $T$\ntin\n{fair}\n\n"
+        f"Good lens , bad $T$ \nlens cap\n{bad}\n"
+    )
+    assert first == Example(
+        "Good lens, bad lens cap", None, (Label(5, 9, "positive"), Label(15, 23, "negative"))
+    )
+    assert second.mentions == (Label(0, 3, "neutral"), Label(9, 12, "neutral"))
+
+
+def test_an_atepc_aspect_that_never_gets_a_polarity_is_not_scored(read):
+    sentence = "zip B-ASP {0}\npull I-ASP {0}\n, O -100\nlid B-ASP {1}\nbox B-ASP -999\n\n"
+    [example] = read(sentence.format("Negative", -100) + sentence.format(-100, "Positive"))
+    assert aspects(example) == [("zip pull", "negative"), ("lid", "positive")]
+    assert example.unscored == ((15, 18),)
+
+
+def test_pyabsas_two_formats_agree_on_real_files(data):
+    apc, atepc = (read_labels(data / f"labels/mams.{kind}") for kind in ("apc", "atepc"))
+    for one, other in zip(apc, atepc, strict=True):
+        assert str(aspects(one)).replace(" ", "") == str(aspects(other)).replace(" ", "")
+    assert (len(apc), sum(len(example.mentions) for example in apc)) == (18, 54)
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("train.tsv", "Superb\tO\nlens\tB-POS\n"),
+        ("labels.csv", '{"text": "Superb lens", "sentiment": "positive"}'),
+        ("labels.txt", "text,sentiment\nSuperb lens,positive\n"),
+        ("labels.tsv", "sentiment\ttext\tE-mail\npositive\tSuperb lens\ta@b.example\n"),
+        ("labels.jsonl", '{"text": "Superb lens", "label": "positive"}'),
+        ("labels.json", '[{"review": "Superb lens", "stars": 5}]'),
+    ],
+)
+def test_content_tells_the_format_whatever_the_name(tmp_path, name, content):
+    (tmp_path / name).write_text(content)
+    [example] = read_labels(tmp_path / name)
+    assert example.text == "Superb lens"
+    assert (example.sentiment or example.mentions[0].sentiment) == "positive"
+
+
+@pytest.mark.parametrize("content", ["Just a review.\nAnd another.", "<html></html>"])
+def test_a_file_with_no_labels_is_told_what_would_do(read, content):
+    with pytest.raises(SentiportError, match=r'has no labels.*"sentiment"'):
+        read(content)
 
 
 @pytest.mark.parametrize(

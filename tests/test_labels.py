@@ -37,6 +37,15 @@ def test_json_lines_tell_unlabelled_from_empty(read, encoding):
     ]
 
 
+def test_offsets_as_a_data_frame_saves_them(read):
+    line = '{"text": "ab", "mentions": [{"start": 0.0, "end": 2.0, "sentiment": "neutral"}]}'
+    [example] = read(line)
+    assert aspects(example) == [("ab", "neutral")]
+    for spoilt in ("1.5", '"2"', "NaN", "1e999"):
+        with pytest.raises(SentiportError, match="line 1: offsets must be whole numbers"):
+            read(line.replace("2.0", spoilt))
+
+
 def test_semeval_xml(read):
     [example] = read("""<Reviews><sentence><text>Tea &amp; cake, meh</text><Opinions>
         <Opinion target="cake" polarity="neutral" from="6" to="10"/>

@@ -67,10 +67,10 @@ def check_spans(text: str, spans: Iterable[tuple[int, int]]) -> None:
     if not isinstance(text, str):
         raise ValueError("the text must be a string")
     for start, end in spans:
-        if {type(start), type(end)} != {int} or not 0 <= start <= end <= len(text):
-            raise ValueError(
-                f"{start!r:.20} to {end!r:.20} is not a span of its {len(text)} characters"
-            )
+        if {type(start), type(end)} != {int}:
+            raise ValueError(f"offsets must be whole numbers, not {start!r:.20} and {end!r:.20}")
+        if not 0 <= start <= end <= len(text):
+            raise ValueError(f"{start} to {end} is not a span of its {len(text)} characters")
 
 
 def example_of(text: str, spans: Sequence[Span], sentiment: Sentiment | None = None) -> Example:

@@ -41,7 +41,8 @@ def read(content: str) -> list[Example] | None:
 
 def _records(content: str) -> Iterator[tuple[int, Record]]:
     """Each object, with the line where it starts."""
-    decoder, number, start, end = json.JSONDecoder(), 1, 0, 0
+    decoder = json.JSONDecoder(parse_float=_number)
+    number, start, end = 1, 0, 0
     while (gap := _BETWEEN_RECORDS.match(content, end)) and gap.end() < len(content):
         number, start = number + content.count("\n", start, gap.end()), gap.end()
         with at(number):
@@ -54,6 +55,11 @@ def _records(content: str) -> Iterator[tuple[int, Record]]:
     if content.lstrip().startswith("[") and "]" not in content[end:]:
         with at(number):
             raise ValueError("the file is cut off after this record")
+
+
+def _number(spelt: str) -> float:
+    """Offsets that have been through a data frame come as 12.0."""
+    return int(value) if (value := float(spelt)).is_integer() else value
 
 
 def _check_nesting(record: Record) -> None:

@@ -8,8 +8,8 @@ import pycld2
 import regex
 
 ADVICE = (
-    "For other languages, give sentiport train some labels in them, "
-    "with a multilingual --encoder such as FacebookAI/xlm-roberta-base."
+    "For other languages, make a multilingual model: sentiport adapt FILE --labels LABELS "
+    "--encoder sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2 --out MODEL"
 )
 
 # Links, handles and HTML are in no language, and a lone letter may be part of a drawn face.
@@ -23,6 +23,15 @@ _OTHER_SCRIPT = regex.compile(r"(?:[^\P{L}\p{Latin}]\p{M}*)+")
 _FEWEST_WORDS = 3
 # The detector takes many a short French or Spanish sentence for English, but not the reverse.
 _FEWEST_WORDS_WITHOUT_ENGLISH = 12
+# The detector goes by letters, so a dish's name can outweigh the English around it. These words
+# and endings are common in English reviews, and rare in other languages'.
+_ENGLISH = regex.compile(
+    r"""\b(?: the|and|with|were|their|they|this|that|not|but|very|really|ever|try|would|had
+    |good|great|best|better|nice|love|superb|amazing|awesome|fantastic|authentic|fresh|cold|dry
+    |bad|worst|awful|poor|mediocre|bland|stale|rude|slow|cheap|expensive|gross|disappointing
+    |[a-z]{2,}(?:[^aeo\W]ed|ly|ful|less|ious|[gmpst]y) )\b""",
+    regex.VERBOSE,
+)
 _CLEAR_PERCENT = 80
 _REAL_SHARE = 0.05
 
@@ -41,11 +50,12 @@ def is_other_language(text: str, known: Collection[str]) -> bool:
     if not known or not (prose := _prose(text, fewest)):
         return False
     # Each known language gets the benefit of the doubt in turn.
-    return all(
+    clear = all(
         sum(percent for code, percent in _percents(prose, hint).items() if code not in known)
         >= _CLEAR_PERCENT
         for hint in known
     )
+    return clear and not ("en" in known and len(_ENGLISH.findall(prose)) >= len(prose.split()) / 6)
 
 
 def languages_of(texts: Iterable[str]) -> list[str]:

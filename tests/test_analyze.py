@@ -1,10 +1,17 @@
 import csv
 import hashlib
+import io
 import json
+import sys
 
+import openpyxl
+import polars as pl
 import pytest
 
 import sentiport
+from sentiport import language
+from sentiport.formats import writers
+from sentiport.formats.labels import read_labels
 
 TEXTS = [
     "The battery is awful. The screen is lovely.",
@@ -76,6 +83,80 @@ def test_several_text_columns_are_joined_and_python_writes_nothing(reviews, tmp_
     run = sentiport.analyze(reviews, text=["ID", "comment"])
     assert run.mentions.select("start", "aspect").row(0) == (len("000\nThe "), "battery")
     assert list(tmp_path.iterdir()) == [reviews]
+
+
+def test_standard_input(reviews, starter, monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(reviews.read_bytes())))
+    piped, named = (sentiport.analyze(file, model=starter) for file in ("-", reviews))
+    assert piped.reviews.equals(named.reviews)
+    assert piped.facts["input"] == named.facts["input"] | {"name": "standard input"}
+
+
+@pytest.mark.parametrize(
+    ("ending", "read"), [("jsonl", pl.read_ndjson), ("parquet", pl.read_parquet)]
+)
+def test_other_formats_replace_the_csvs_and_report_keeps_to_them(reviews, starter, ending, read):
+    out = reviews.parent / "out"
+    sentiport.analyze(reviews, out, model=starter)
+    run = sentiport.analyze(reviews, out, model=starter, format=ending)
+    assert read(out / f"reviews.{ending}").equals(run.reviews)
+    assert run.reviews["comment"].to_list() == TEXTS
+    (out / "themes.csv").write_text("term,theme,mentions\nscreen,Display,2\n")
+    sentiport.report(out)
+    assert "Display" in read(out / f"mentions.{ending}")["theme"]
+    assert [path.name for path in out.glob("*.csv")] == ["themes.csv"]
+
+
+def test_a_workbook_keeps_text_as_text_and_numbers_as_numbers(starter, tmp_path, monkeypatch):
+    cells = ["=1+1", "007", "12345678901234567890", "1.10", "NA", "<r><t>a</t></r>", "4.5", "-3"]
+    frame = pl.DataFrame({"text": "Bad lid, bad strap", "=own": cells})
+    monkeypatch.setattr(writers, "_SHEET_ROWS", 10)
+    run = sentiport.analyze(frame, tmp_path, model=starter, format="xlsx")
+    header, *written = openpyxl.load_workbook(tmp_path / "reviews.xlsx").active["C"]
+    assert [cell.value for cell in written] == [*cells[:6], 4.5, -3]
+    assert (header.data_type, written[0].data_type) == ("s", "s")
+    sheets = openpyxl.load_workbook(tmp_path / "mentions.xlsx")
+    assert [sheet.max_row - 1 for sheet in sheets] == [10, len(run.mentions) - 10]
+
+    for texts, cause in ((["Fine", "😀" * 16_384], "Row 2 has a cell"), (["a"] * 11, "only 10")):
+        with pytest.raises(sentiport.SentiportError, match=cause):
+            sentiport.analyze(pl.DataFrame({"text": texts}), tmp_path / "new", format="xlsx")
+    assert not (tmp_path / "new").exists()
+
+
+def test_exported_predictions_come_back_as_labels(reviews, starter, tmp_path):
+    run = sentiport.analyze(reviews, tmp_path / "out", model=starter, export="label-studio")
+    tasks = json.loads((tmp_path / "out/label-studio.json").read_bytes())
+    assert {task["data"]["text"] for task in tasks} == {TEXTS[0], TEXTS[3]}
+    sentiport.analyze(reviews, tmp_path / "out", model=starter, export="doccano")
+    labels = read_labels(tmp_path / "out/doccano.jsonl")
+    aspects = {e.text[m.start : m.end] for e in labels for m in e.mentions}
+    assert aspects == set(run.mentions["aspect"])
+
+
+def test_rows_with_no_answer_stay_out_of_every_count(starter, caplog):
+    french = "Le service est très mauvais et je ne recommande pas du tout cette banque à mes amis."
+    texts = ["The lid is bad", french, "Please add a timer. " * 50_001]
+    run = sentiport.analyze(pl.DataFrame({"text": texts}), model=starter)
+    assert run.reviews["status"].to_list() == ["ok", "other_language", "too_long"]
+    assert (
+        run.summary.split()["negative"].value
+        == run.summary.leading("negative", 1)[0].recent.value
+        == 1
+    )
+    assert run.requests.is_empty()
+    assert "1 in another language" in run.html
+    assert language.ADVICE in caplog.text
+
+
+def test_html_leftovers_are_no_aspects(starter):
+    text = "<p>Nice tea &amp; cake.<br /><br />The &quot;staff&quot; were rude.</p>"
+    mentions = sentiport.analyze(pl.DataFrame({"text": [text]}), model=starter).mentions
+    assert [text[a:b] for a, b in mentions.select("start", "end").rows()] == list(
+        mentions["aspect"]
+    )
+    assert "staff" in mentions["aspect"]
+    assert not mentions["aspect"].str.contains("br|<|quot").any()
 
 
 def test_the_input_is_never_overwritten(reviews, tmp_path):

@@ -3,12 +3,20 @@ from datetime import date
 import polars as pl
 import pytest
 
-from sentiport.formats.columns import date_column
-from sentiport.formats.dates import AmbiguousDatesError, dates_of
+from sentiport.batches import Spool
+from sentiport.formats.dates import AmbiguousDatesError, dates_in
+from sentiport.formats.frames import Given
+from sentiport.formats.reviews import Chooser
 
 
 def days(*cells, order=None):
-    return dates_of(pl.Series("when", cells), order).to_list()
+    column = pl.DataFrame({"when": cells})
+    return dates_in(Spool(column.iter_slices(1)), "when", order).days(column).to_list()
+
+
+def date_column(frame):
+    table = Given(frame).table()
+    return Chooser(table.name, table.columns, table.batches).date(None, None, [])
 
 
 @pytest.mark.parametrize(
@@ -25,6 +33,7 @@ def test_spellings(cell):
 
 def test_the_order_is_decided_for_the_whole_column():
     assert days("01/02/2024", "13/02/2024")[0] == date(2024, 2, 1)
+    assert days("Thu 01/02/2024 9:00", "Tue 13/02/2024 10:00")[0] == date(2024, 2, 1)
     assert days("01/02/2024", "02/13/24 9:00")[0] == date(2024, 1, 2)
     assert days("01.02.2024", "02/13/2024", order="dmy") == [date(2024, 2, 1), None]
 
@@ -48,5 +57,5 @@ def test_the_reviews_own_date_is_chosen():
             "time_spent": ["45000"],
         }
     )
-    assert date_column(table, None).name == "Date of review"
-    assert date_column(table.select("order", "version", "repliedAt", "time_spent"), None) is None
+    assert date_column(table).column == "Date of review"
+    assert date_column(table.select("order", "version", "repliedAt", "time_spent")) is None

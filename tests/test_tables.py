@@ -2,6 +2,7 @@ import csv
 import gzip
 import io
 import json
+import zipfile
 
 import polars as pl
 import pytest
@@ -10,9 +11,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sentiport import SentiportError
-from sentiport.formats.columns import rating_column, text_columns
+from sentiport.formats import files, grids, records
+from sentiport.formats.columns import text_columns
 from sentiport.formats.reviews import read_reviews
-from sentiport.formats.spreadsheet import csv_bytes
+from sentiport.formats.spreadsheet import csv_chunks
 from sentiport.formats.tables import read_table
 
 HEADER = ["id", "review", "stars"]
@@ -44,6 +46,7 @@ SAVED = {
     "about.csv": delimited([["Product", "Widget"], HEADER, *ROWS]).encode(),
     "wrapped.json": json.dumps({"page": 1, "reviews": RECORDS}).encode(),
     "packed.csv.gz": gzip.compress(CLEAN.encode()),
+    "no-ending": gzip.compress(json.dumps(RECORDS).encode()),
     "lines.jsonl": "\n".join(map(json.dumps, RECORDS)).encode(),
     "array.json": json.dumps(RECORDS, indent=1).encode(),
 }
@@ -59,7 +62,11 @@ def saved(tmp_path):
 
 
 @pytest.mark.parametrize("name", SAVED)
-def test_saved_forms_read_alike(saved, name):
+@pytest.mark.parametrize("in_pieces", [False, True])
+def test_saved_forms_read_alike(saved, name, in_pieces, monkeypatch):
+    if in_pieces:
+        monkeypatch.setattr(grids, "BATCH_ROWS", 1)
+        monkeypatch.setattr(records, "_BLOCK", 7)
     assert read_table(saved(SAVED[name], name)).to_dicts() == RECORDS
 
 
@@ -106,6 +113,90 @@ def test_any_cell_survives_a_csv_file(tmp_path_factory, cells):
     rows = [[str(number), cell, "5"] for number, cell in enumerate(cells)]
     path.write_bytes(delimited([HEADER, *rows]).encode())
     assert read_table(path)["review"].to_list() == cells
+
+
+JSON = st.recursive(
+    st.none() | st.integers() | st.text('a"\\\n😀]'),
+    lambda inner: st.lists(inner) | st.dictionaries(st.text("ab"), inner),
+    max_leaves=8,
+)
+
+
+@given(st.lists(JSON), st.integers(1, 40), st.sampled_from([None, 1]))
+def test_json_reads_alike_wherever_the_window_ends(values, block, indent):
+    text = json.dumps(values, indent=indent)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(records, "_BLOCK", block)
+        assert list(records.json_records(io.StringIO(text))) == json.loads(text, parse_int=str)
+
+
+def test_a_column_that_appears_late_is_blank_before(saved, monkeypatch):
+    monkeypatch.setattr(grids, "BATCH_ROWS", 1)
+    path = saved('{"text": "a"}\n{"stars": NaN}\n{"text": "c"}', "r.jsonl")
+    assert read_table(path).rows() == [("a", ""), ("", "nan"), ("c", "")]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_the_encoding_may_show_only_late(saved, encoding, monkeypatch):
+    monkeypatch.setattr(files, "_BLOCK", 200)
+    content = "text\n" + "It is plain\n" * 100 + "The café didn’t open"
+    assert read_reviews(saved(content.encode(encoding))).texts[-1] == "The café didn’t open"
+
+
+def test_quotation_marks_in_an_unquoted_tsv_are_text(saved):
+    texts = ['"Great" they said', '"never closed', 'a 5 inch screen: 5"', '"Wow"']
+    content = "id\treview\n" + "".join(f"{n}\t{text}\n" for n, text in enumerate(texts))
+    assert read_reviews(saved(content, "r.tsv")).texts == texts
+    assert read_reviews(saved(content.replace('"Great"', "Great"), "r.tsv")).texts[1:] == texts[1:]
+
+
+def stray_cell(path):
+    with xlsxwriter.Workbook(path) as book:
+        sheet = book.add_worksheet()
+        sheet.write_column(0, 0, ["text", "Fine"])
+        sheet.write("XFD1000000", "x")
+
+
+def zip_bomb(path):
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("xl/sharedStrings.xml", bytes(2_000_000))
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("r.csv", b"text," * 5001 + b"\na", "over 5,000 columns"),
+        ("r.json", json.dumps([{}, dict.fromkeys(range(5001))]).encode(), "over 5,000 columns"),
+        ("r.csv", b"text\n" + b"a" * 100_001, "line 2 has over 100,000 characters"),
+        ("r.json", b'{"text": "' + b"a" * 2**21, "one value has over 100,000"),
+        ("r.json", b'{"a":' * 101 + b"1" + b"}" * 101, "nested over 100 deep"),
+        ("r.json", b"[" * 90_000, "nested over 100 deep"),
+        ("r.jsonl", b'{"text": "a"}\n{"text": }', "line 2 is not valid JSON"),
+        ("r.csv.gz", gzip.compress(bytes(2_000_000)), "unpacks to over 200 times"),
+        ("r.csv.gz", gzip.compress(CLEAN.encode())[:-9], "ended before"),
+        ("r.xlsx", zip_bomb, "unpacks to over 200 times"),
+        ("r.xlsx", stray_cell, "1,000,000 rows by 16,384 columns"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_input_past_a_limit_is_refused(tmp_path, name, content, cause, monkeypatch):
+    monkeypatch.setattr(grids, "MOST_ROW_CHARACTERS", 100_000)
+    monkeypatch.setattr(files, "_SMALL", 1_000_000)
+    path = tmp_path / name
+    content(path) if callable(content) else path.write_bytes(content)
+    with pytest.raises(SentiportError, match=cause):
+        read_table(path)
+
+
+def test_a_sample_has_distinct_texts_with_their_stars(saved, monkeypatch):
+    rows = [[f"Review {n % 50}", n % 5 + 1] for n in range(200)]
+    path = saved(delimited([["text", "stars"], ["", 1], *rows]))
+    whole = read_reviews(path).sample(20)
+    monkeypatch.setattr(grids, "BATCH_ROWS", 7)
+    assert read_reviews(path).sample(20).equals(whole)
+    assert not read_reviews(path).sample(20, seed=1).equals(whole)
+    assert len(set(whole["text"])) == 20
+    assert all(stars == int(text[7:]) % 5 + 1 for text, stars in whole.rows())
 
 
 def table_of(**widths):
@@ -163,18 +254,20 @@ def test_placeholders_are_not_reviews(saved):
         (["5"] * 20 + ["2", "102"], [5] * 20 + [2, None]),
         (["5"] * 99 + ["6"], [5] * 99 + [None]),
         (["0.5", "4.5", "0"], [1, 4.5, None]),
+        (["4.0E+00", "1e0", "５", "４．５"], [4, 1, 5, 4.5]),
+        (["4,5", "Review Stars: 5.0", "2.0 out of 5 stars", "★★★☆☆"], [4.5, 5, 2, 3]),
         (["20/20", "1/20"], [5, 1]),
         (["4"] * 60 + ["2", "0"], [5] * 60 + [3, 1]),
     ],
 )
-def test_an_odd_rating_does_not_rescale_the_others(marks, stars):
-    table = pl.DataFrame({"rating_count": "3", "score": "40", "rating": marks})
-    assert rating_column(table).to_list() == stars
+def test_an_odd_rating_does_not_rescale_the_others(saved, marks, stars):
+    table = pl.DataFrame({"text": "Fine", "rating_count": "3", "score": "40", "rating": marks})
+    assert read_reviews(saved(table.write_csv())).stars().to_list() == stars
 
 
 def test_formulas_stay_text_and_numbers_stay_numbers():
     cells = ["=1+1", "@sum", "- slow", "+cmd|x", "\t=1", "-4.5", "+44", "a=b", ""]
-    written = csv_bytes(pl.DataFrame({"=name": cells, "b": cells}))
+    written = b"".join(csv_chunks([pl.DataFrame({"=name": cells, "b": cells})]))
     assert written.startswith(b"\xef\xbb\xbf")
     rows = list(csv.reader(io.StringIO(written.decode("utf-8-sig"))))
     assert rows[0] == ["'=name", "b"]

@@ -1,12 +1,16 @@
 import random
 import re
 
+import polars as pl
 import pytest
 
-from sentiport.schema import Mention
+from sentiport.answers import answer_table
+from sentiport.batches import Spool
+from sentiport.schema import Mention, Prediction
+from sentiport.themes import tables
 from sentiport.themes.edits import Edits, read_edits
 from sentiport.themes.requests import find_requests
-from sentiport.themes.tables import themed
+from sentiport.themes.tables import mentions_of, requests_of, themed
 
 
 def table(marked_texts, *edits):
@@ -22,11 +26,16 @@ def table(marked_texts, *edits):
         where = opinion, said, said + len(opinion)
         texts.append(text)
         mentions.append([Mention(start, start + len(aspect), aspect, sentiment, 0.9, *where)])
-    return themed(texts, mentions, *edits)
+    answers = answer_table(texts, [Prediction(mentions=own) for own in mentions])
+    return themed(Spool(answers.iter_slices(4)), *edits)
+
+
+def mentions(grouped):
+    return pl.concat(map(mentions_of, grouped.reviews))
 
 
 def themes_of(marked_texts, *edits):
-    return table(marked_texts, *edits).mentions()["theme"].to_list()
+    return mentions(table(marked_texts, *edits))["theme"].to_list()
 
 
 PHONE = [
@@ -43,6 +52,13 @@ def test_terms_are_grouped_under_the_commonest_in_any_order():
     assert themes_of(PHONE) == PHONE_THEMES
     order = random.Random(0).sample(range(len(PHONE)), len(PHONE))
     assert themes_of([PHONE[n] for n in order]) == [PHONE_THEMES[n] for n in order]
+
+
+def test_a_term_too_rare_to_list_follows_its_like(monkeypatch):
+    monkeypatch.setattr(tables, "_MOST_TERMS", 2)
+    grouped = table(PHONE, Edits({"battery": "Power"}))
+    assert "battery life" not in grouped.themes["term"]
+    assert mentions(grouped)["theme"].to_list() == ["Power"] * 8 + [None] + ["screen"] * 3
 
 
 def test_the_product_and_empty_verdicts_are_no_theme():
@@ -63,7 +79,7 @@ def test_complaints_with_no_aspect_are_grouped_under_a_phrase():
 
 def test_a_word_that_is_always_a_complaint_counts_where_the_model_missed_it():
     texts = ["the [firmware] is {broken}-"] * 3 + ["since the firmware the [screen] {flickers}-"]
-    found = table([*texts, "with this firmware the [screen] is {sharp}+"]).mentions()
+    found = mentions(table([*texts, "with this firmware the [screen] is {sharp}+"]))
     assert found.filter(row=4)["theme"].to_list() == ["firmware", "screen"]
     assert found.filter(row=5)["theme"].to_list() == ["screen"]
 
@@ -102,15 +118,17 @@ def test_requests(text, wanted):
 
 
 def test_requests_are_grouped_whatever_the_sentiment():
-    asked = table(["{great}+, please add loans", "{bad}-. You should offer a loan"]).requests()
+    asked = requests_of(
+        *table(["{great}+, please add loans", "{bad}-. You should offer a loan"]).reviews
+    )
     assert asked.select("row", "theme").rows() == [(1, "request: loan"), (2, "request: loan")]
 
 
 def test_rename_hide_and_carry_over_to_new_terms():
     edits = Edits({"battery": "Power", "batteries": "Power", "screen": "", "plug": "Power"})
-    tables = table(PHONE, edits)
-    assert tables.mentions()["theme"].to_list() == ["Power"] * 9 + [None] * 3
-    assert {("screen", "", 3), ("plug", "Power", 0)} <= set(tables.themes.rows())
+    grouped = table(PHONE, edits)
+    assert mentions(grouped)["theme"].to_list() == ["Power"] * 9 + [None] * 3
+    assert {("screen", "", 3), ("plug", "Power", 0)} <= set(grouped.themes.rows())
 
 
 def test_examples_define_a_theme_but_never_overrule_an_edit():

@@ -1,32 +1,43 @@
 """The main job: read, predict, group, count, write."""
 
-import hashlib
-from collections import Counter
-from collections.abc import Callable, Sequence
+import logging
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import nullcontext
 from datetime import date
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import polars as pl
+from tqdm.auto import tqdm
 
-from sentiport import run_folder
+from sentiport import folders, language, run_folder
+from sentiport.answers import answerer, maker_of, predictions_in
+from sentiport.batches import BATCH_ROWS, Spool
 from sentiport.errors import SentiportError
-from sentiport.formats.audit_book import AuditBook
-from sentiport.formats.reviews import read_reviews
+from sentiport.formats import writers
+from sentiport.formats.frames import Frame, Given
+from sentiport.formats.labels.export import export_files
+from sentiport.formats.reviews import Chooser, Layout
+from sentiport.formats.tables import open_table
 from sentiport.reporting.audited import audited, open_audit
 from sentiport.reporting.page import report_page
 from sentiport.reporting.summary import Summary
-from sentiport.run_folder import Run
-from sentiport.runtime.model import ModelSource, load
+from sentiport.run import Run
+from sentiport.runtime.model import Model, ModelSource, load
 from sentiport.schema import Place
 from sentiport.themes.edits import Edits, read_edits
-from sentiport.themes.tables import ThemeTables, themed
+from sentiport.themes.tables import themed
 from sentiport.version import __version__
+
+log = logging.getLogger(__name__)
+
+Progress = Callable[[int, int], object]
 
 
 def analyze(
-    file: Place,
+    file: Place | Frame,
     out: Place | None = None,
     *,
     model: ModelSource = None,
@@ -36,59 +47,54 @@ def analyze(
     rating: str | None = None,
     by: str | None = None,
     themes: Place | None = None,
-    on_progress: Callable[[int, int], object] | None = None,
+    format: str = "csv",
+    export: str | None = None,
+    on_progress: Progress | None = None,
 ) -> Run:
-    """Find the aspects and sentiment of a file of reviews. Writes a run folder if given `out`.
+    """Find the aspects and sentiment in a file of reviews, or a pandas, Polars or Arrow table.
 
+    Given `out`, it writes a run folder there, and goes on from any run that was stopped in it.
     `on_progress` gets the rows done and all rows. An exception that it raises stops the run.
     """
-    if not isinstance(file, str | PathLike):
-        raise SentiportError(
-            "analyze takes a file's path. For texts in memory, use load().predict."
-        )
-    path = Path(file)
-    own = carried = Edits()
-    if out is not None:
-        run_folder.check_destination(Path(out), path)
-        own, carried = run_folder.edits_in(Path(out))
-    if themes is not None:
-        carried = read_edits(Path(themes), {})
+    path = Path(file) if isinstance(file, str | PathLike) else None
+    folder = None if out is None else Path(out)
+    if format not in writers.FORMATS:
+        raise SentiportError(f"--format cannot be {format!r}. Give {', '.join(writers.FORMATS)}.")
+    if export and not folder:
+        raise SentiportError("export writes files, so it needs out.")
+    if folder:
+        run_folder.check_destination(folder, path, format, _exports(export, ()))
+    carried = None if themes is None else read_edits(Path(themes), {})
     loaded = load(model)
-    reviews = read_reviews(path, text, [n for n in (date, rating, by) if n and n != "none"])
-    group = None if by is None else reviews.column(by).str.strip_chars()
-    context = {
-        "date": reviews.dates(date, date_order),
-        "rating": reviews.stars(rating),
-        "by": group,
-    }
-    book = None if out is None else open_audit(Path(out) / run_folder.AUDIT, reviews.texts)
-    total = len(reviews.texts)
-    step, predictions = (256 if on_progress else total), []
-    for first in range(0, total, step):
-        predictions += loaded.predict(reviews.texts[first : first + step], progress=not on_progress)
-        if on_progress:
-            on_progress(len(predictions), total)
-    trained = list(map(loaded.learnt_from_audit, reviews.texts))
-    answers = run_folder.answer_table(reviews.texts, predictions, trained, *context.values())
-    with path.open("rb") as stream:
-        sha256 = hashlib.file_digest(stream, "sha256").hexdigest()
-    names = {role: None if cells is None else cells.name for role, cells in context.items()}
-    facts = {
-        "sentiport": __version__,
-        "format": run_folder.FORMAT,
-        "input": {
-            "name": path.name.encode(errors="replace").decode(),
-            "sha256": sha256,
-            "rows": len(predictions),
-        },
-        "columns": {"text": reviews.text_columns, **names},
-        "model": {"name": loaded.name, "method": loaded.bundle.method, "id": loaded.bundle.id},
-        "counts": dict(sorted(Counter(p.status for p in predictions).items())),
-    }
-    tables = themed(reviews.texts, (p.mentions for p in predictions), own, carried)
-    run = _run(run_folder.review_table(reviews.table, answers), answers, tables, facts, book)
-    if out is not None:
-        run_folder.save(Path(out), run, answers, tables.suggested, carried)
+    given = Given() if path else Given(file)
+    table = open_table(path) if path else given.table()
+    layout = Chooser(table.name, table.columns, table.batches).layout(
+        text, date, date_order, rating, by
+    )
+    if folder and format == "xlsx":
+        writers.check_fits_excel(table)
+    reviews = table.batches.map(layout.read)
+
+    with folders.held(folder, run_folder.FACTS) if folder else nullcontext():
+        book = None
+        if folder:  # Whatever is wrong in it should show before the long wait.
+            edits_for(folder, carried)
+            open_audit(folder / run_folder.AUDIT, reviews)
+        answers = _answers(reviews, loaded, folder, on_progress)
+        own, carried = edits_for(folder, carried)  # The user may have edited while waiting.
+        if folder:
+            book = open_audit(folder / run_folder.AUDIT, reviews)
+
+        grouped = themed(answers, own, carried)
+        summary = Summary(grouped.reviews, None)
+        source = {"name": Path(table.name).name, "sha256": table.sha256}
+        facts = facts_of(source, layout, about(loaded), summary, format)
+        page = report_page(summary, facts, audited(summary, book) if book else None)
+        run = Run(page, summary, facts, grouped, table, given)
+        if folder:
+            run_folder.save(
+                folder, run, answers, maker_of(loaded), carried, _exports(export, answers)
+            )
     return run
 
 
@@ -97,25 +103,83 @@ def report(folder: Place, since: date | str | None = None) -> Run:
 
     The run's `reviews` have our columns and the text, not the input's other columns.
     """
-    try:
-        first_day = date.fromisoformat(since) if isinstance(since, str) else since
-    except ValueError as error:
-        raise SentiportError(f"--since takes a date such as 2026-01-31, not {since!r}.") from error
-    answers, tables, facts = run_folder.load(Path(folder))
-    book = open_audit(Path(folder) / run_folder.AUDIT, answers["text"].to_list())
-    run = _run(answers.drop("mentions", "trained"), answers, tables, facts, book, first_day)
-    run_folder.update(Path(folder), run)
+    place, first_day = Path(folder), day_of(since)
+    with run_folder.opened(place) as (answers, facts):
+        book = open_audit(place / run_folder.AUDIT, answers)
+        grouped = themed(answers, *run_folder.edits_in(place))
+        summary = Summary(grouped.reviews, first_day)
+        page = report_page(summary, facts, audited(summary, book) if book else None)
+        run = Run(page, summary, facts, grouped, None, Given())
+        run_folder.update(place, run)
     return run
 
 
-def _run(
-    reviews: pl.DataFrame,
-    answers: pl.DataFrame,
-    tables: ThemeTables,
-    facts: dict[str, Any],
-    book: AuditBook | None,
-    since: date | None = None,
-) -> Run:
-    summary = Summary(answers, tables.findings, since)
-    page = report_page(summary, facts, audited(summary, book) if book else None)
-    return Run(reviews, tables.mentions(), tables.requests(), tables.themes, facts, page, summary)
+def day_of(since: date | str | None) -> date | None:
+    try:
+        return date.fromisoformat(since) if isinstance(since, str) else since
+    except ValueError as error:
+        raise SentiportError(f"--since takes a date such as 2026-01-31, not {since!r}.") from error
+
+
+def edits_for(folder: Path | None, carried: Edits | None) -> tuple[Edits, Edits]:
+    """The folder's own edits, and those to carry: the ones given, or else the ones it had."""
+    own, had = run_folder.edits_in(folder) if folder else (Edits(), Edits())
+    return own, carried or had
+
+
+def about(model: Model) -> dict[str, str]:
+    return {"name": model.name, "method": model.bundle.method, "id": model.bundle.id}
+
+
+def facts_of(
+    source: dict[str, Any],
+    layout: Layout,
+    model: dict[str, str],
+    summary: Summary,
+    table_format: str | None,
+) -> dict[str, Any]:
+    """What goes in run.json."""
+    if foreign := summary.statuses.get("other_language"):
+        log.warning("Rows in another language, and so left out: %d. %s", foreign, language.ADVICE)
+    name = source["name"].encode(errors="replace").decode()
+    return {
+        "sentiport": __version__,
+        "format": run_folder.FORMAT,
+        "input": source | {"name": name, "rows": sum(summary.statuses.values())},
+        "columns": layout.names(),
+        "model": model,
+        "counts": summary.statuses,
+        "tables": table_format,
+    }
+
+
+def _answers(
+    reviews: Spool, model: Model, folder: Path | None, on_progress: Progress | None
+) -> Spool:
+    kept = folder and folder / run_folder.PROGRESS
+    if kept:
+        with folders.reporting(kept):
+            kept.mkdir(exist_ok=True)
+    done, total = 0, reviews.height
+    hidden = True if on_progress else None  # None hides the bar unless there is a terminal.
+
+    def advance(rows: int) -> None:
+        nonlocal done
+        done += rows
+        bar.update(rows)
+        if on_progress:
+            on_progress(done, total)
+
+    with answerer(model, kept) as asked:
+        for batch in run_folder.earlier_answers(folder, maker_of(model)) if folder else ():
+            asked.remember(batch)
+        with tqdm(total=total, desc="Reading", unit="row", disable=hidden) as bar:
+            answers = reviews.map(partial(asked.answered, advance=advance))
+    if total > BATCH_ROWS:
+        log.info("Finding the themes of %s rows.", f"{total:,}")
+    return answers
+
+
+def _exports(tool: str | None, answers: Iterable[pl.DataFrame]) -> dict[str, Iterable[bytes]]:
+    predictions = (answer for batch in answers for answer in predictions_in(batch))
+    return export_files(tool, predictions) if tool else {}

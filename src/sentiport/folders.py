@@ -1,18 +1,48 @@
-"""Writing results without harming what is there."""
+"""Writing results without harming what is there, whenever the process may stop."""
 
 import json
 import os
+import shutil
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import filelock
+
 from sentiport.errors import SentiportError
+
+# What we keep in a folder only while at work in it.
+WORKING = ".sentiport-"
+_LOCK, _STAGE = f"{WORKING}lock", f"{WORKING}new"
+_FIRST, _MARKER, _GONE = "00", "99", ".gone"
+
+
+class Stage:
+    """Files that replace a folder's own together. Each waits under a number that says when.
+
+    Moving the first one decides it: before that a stopped run changed nothing, and after that
+    whoever holds the folder next moves the rest. The marker leaves first and arrives last, so
+    a folder that has one is whole.
+    """
+
+    def __init__(self, folder: Path, marker: str) -> None:
+        self._folder, self._marker, self._count = folder, marker, 0
+
+    def path(self, name: str) -> Path:
+        """Where to write the file that is to have this name."""
+        number = _MARKER if name == self._marker and self._count else f"{self._count:02}"
+        self._count += 1
+        return self._folder / _STAGE / f"{number}-{name}"
+
+    def remove(self, name: str) -> None:
+        self.path(name + _GONE).touch()
 
 
 def check_writable(folder: Path, marker: str) -> None:
     """Refuse anything but a new folder, an empty one, or one with our own `marker` file."""
-    with _reporting(folder):
-        if folder.exists() and any(folder.iterdir()) and not _is_ours(folder / marker):
+    with reporting(folder):
+        occupied = folder.exists() and any(not p.name.startswith(WORKING) for p in folder.iterdir())
+        if occupied and not is_ours(folder, marker):
             raise SentiportError(
                 f"{folder} already holds other files. Give a new or empty folder as --out."
             )
@@ -21,50 +51,117 @@ def check_writable(folder: Path, marker: str) -> None:
             raise SentiportError(f"Cannot make a folder in {nearest}. Give another --out.")
 
 
-def write_folder(folder: Path, files: Mapping[str, bytes], marker: str) -> None:
+def is_ours(folder: Path, marker: str) -> bool:
+    for path in (folder / _STAGE / f"{_MARKER}-{marker}", folder / marker):
+        with suppress(OSError, ValueError, RecursionError):
+            content = json.loads(path.read_bytes())
+            if isinstance(content, dict) and "sentiport" in content:
+                return True
+    return False
+
+
+@contextmanager
+def held(folder: Path, marker: str) -> Iterator[None]:
+    """Keep every other run out of the folder, which is made if need be."""
     check_writable(folder, marker)
-    _write(folder, {name: files[name] for name in sorted(files, key=marker.__eq__)})
+    lock = filelock.FileLock(folder / _LOCK, blocking=False)
+    with reporting(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+        try:
+            lock.acquire()
+        except filelock.Timeout as error:
+            raise SentiportError(
+                f"Another sentiport is at work in {folder}. Wait for it, or give another --out."
+            ) from error
+    try:
+        with reporting(folder):
+            _settle(folder)
+        check_writable(folder, marker)
+        yield
+    finally:
+        with suppress(OSError):
+            (folder / _LOCK).unlink()
+        lock.release()
+
+
+@contextmanager
+def staged(folder: Path, marker: str) -> Iterator[Stage]:
+    """For a folder that is `held`."""
+    with reporting(folder):
+        (folder / _STAGE).mkdir()
+        try:
+            yield Stage(folder, marker)
+            waiting = sorted((folder / _STAGE).iterdir())
+            for path in waiting:
+                _flush(path)
+            _move(waiting[0], folder)
+        finally:
+            _settle(folder)
+
+
+def write_folder(folder: Path, files: Mapping[str, bytes], marker: str) -> None:
+    with held(folder, marker), staged(folder, marker) as stage:
+        for name in sorted(files, key=marker.__eq__):
+            stage.path(name).write_bytes(files[name])
 
 
 def write_file(path: Path, content: bytes, signature: bytes) -> None:
     """Write one file, in place of an earlier one only if that opens with our `signature`."""
-    with _reporting(path):
+    partial = path.parent / f"{WORKING}{os.urandom(6).hex()}"
+    with reporting(path):
         if path.exists():
             with path.open("rb") as earlier:
                 opening = earlier.read(1000)
             if opening and signature not in opening:
                 raise SentiportError(f"{path} exists and is not sentiport's. Give another --out.")
-    _write(path.parent, {path.name: content})
-
-
-def _write(folder: Path, files: Mapping[str, bytes]) -> None:
-    """Every file is written under a temporary name first, so a full disk replaces nothing."""
-    partial = {name: folder / f".{name}.{os.getpid()}.partial" for name in files}
-    with _reporting(folder):
-        folder.mkdir(parents=True, exist_ok=True)
+        path.parent.mkdir(parents=True, exist_ok=True)
         try:
-            for name, content in files.items():
-                partial[name].write_bytes(content)
-            for name, path in partial.items():
-                path.replace(folder / name)
+            partial.write_bytes(content)
+            _flush(partial)
+            partial.replace(path)
         finally:
-            for path in partial.values():
-                path.unlink(missing_ok=True)
+            partial.unlink(missing_ok=True)
 
 
 @contextmanager
-def _reporting(place: Path) -> Iterator[None]:
+def reporting(place: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
         raise SentiportError(
-            f"Cannot write to {place}: {error.strerror}. Mend that, or give another --out."
+            f"Cannot write to {error.filename2 or place}: {error.strerror or error}. "
+            "Mend that and run the same command, or give another --out."
         ) from error
 
 
-def _is_ours(marker: Path) -> bool:
-    try:
-        content = json.loads(marker.read_bytes())
-    except (OSError, ValueError):
-        return False
-    return isinstance(content, dict) and "sentiport" in content
+def _settle(folder: Path) -> None:
+    """Finish a replacement that has begun, or drop one that has not."""
+    if not (folder / _STAGE).exists():
+        return
+    waiting = sorted((folder / _STAGE).iterdir())
+    if waiting and waiting[0].name.startswith(_FIRST):
+        for path in reversed(waiting):  # The first goes last, in case we are stopped here too.
+            shutil.rmtree(path) if path.is_dir() else path.unlink()
+    elif waiting:
+        if waiting[-1].name.startswith(_MARKER):
+            _place_of(waiting[-1], folder).unlink(missing_ok=True)
+        for path in waiting:
+            _move(path, folder)
+    (folder / _STAGE).rmdir()
+
+
+def _move(path: Path, folder: Path) -> None:
+    if path.suffix == _GONE:
+        _place_of(path, folder).with_suffix("").unlink(missing_ok=True)
+        path.unlink()
+    else:
+        path.replace(_place_of(path, folder))
+
+
+def _place_of(path: Path, folder: Path) -> Path:
+    return folder / path.name.partition("-")[2]
+
+
+def _flush(path: Path) -> None:
+    with path.open("rb+") as file:
+        os.fsync(file.fileno())

@@ -1,131 +1,123 @@
-"""A run folder: its tables, and saving and opening it."""
+"""A run folder: checking, saving and opening it."""
 
-import io
+import hashlib
 import json
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields
-from operator import attrgetter
+import shutil
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
 
 from sentiport import folders
+from sentiport.answers import ANSWER, VERDICT
+from sentiport.batches import Spool
 from sentiport.errors import SentiportError, first_line
-from sentiport.formats.spreadsheet import csv_bytes
-from sentiport.reporting.summary import Summary
-from sentiport.schema import SENTIMENTS, Mention, Prediction
+from sentiport.formats import writers
+from sentiport.formats.tables import parquet_batches
+from sentiport.run import Report, Run
 from sentiport.themes.edits import Edits, read_edits
-from sentiport.themes.tables import ThemeTables, themed
+from sentiport.themes.tables import Themed
 
 FORMAT = 1
 REPORT = "report.html"
 AUDIT = "audit.xlsx"
+FACTS = "run.json"
+PROGRESS = f"{folders.WORKING}progress"  # A folder with an unfinished run's answers.
 _THEMES = "themes.csv"
-_FACTS = "run.json"
-# What `report` starts from. The CSVs will not do, as a spreadsheet may have saved over them.
+# What `report` starts from. The tables will not do, as a spreadsheet may have saved over them.
 _ANSWERS = "answers.parquet"
 _ORIGINS = "origins.json"  # Which rows of themes.csv we suggested, and which were carried in.
-_TABLES = ("reviews", "mentions", "requests", "themes")
-_FILES = (REPORT, AUDIT, _FACTS, _ANSWERS, _ORIGINS, *(f"{name}.csv" for name in _TABLES))
-
-_FIELDS = attrgetter(*(field.name for field in fields(Mention)))
-_VERDICT = {
-    "sentiment": pl.String,
-    "confidence": pl.Float64,
-    **{f"p_{name}": pl.Float64 for name in SENTIMENTS},
-    "status": pl.String,
-}
+_TABLES = ("reviews", "mentions", "requests")
+_ANSWER_COLUMNS = ("row", "text", *ANSWER, "day", "stars", "group", "trained")
+_UNREADABLE = (OSError, ValueError, LookupError, TypeError, RecursionError, pa.ArrowException)
 
 
-@dataclass(frozen=True)
-class Run:
-    """What a run folder holds, with the themes that lead its report."""
-
-    reviews: pl.DataFrame
-    mentions: pl.DataFrame
-    requests: pl.DataFrame
-    themes: pl.DataFrame
-    facts: dict[str, Any]
-    html: str
-    summary: Summary
-
-
-def answer_table(
-    texts: Sequence[str],
-    predictions: Sequence[Prediction],
-    trained: Sequence[bool],
-    day: pl.Series | None,
-    stars: pl.Series | None,
-    group: pl.Series | None,
-) -> pl.DataFrame:
-    """One row a review, with its text, its context and all that the model said of it."""
-    rows = [
-        (
-            *(row, text, p.sentiment, p.confidence, *map(p.probabilities.get, SENTIMENTS)),
-            *(p.status, json.dumps(list(map(_FIELDS, p.mentions)))),
-        )
-        for row, (text, p) in enumerate(zip(texts, predictions, strict=True), start=1)
-    ]
-    schema = {"row": pl.Int64, "text": pl.String, **_VERDICT, "mentions": pl.String}
-    return pl.DataFrame(rows, schema=schema, orient="row").with_columns(
-        day=pl.lit(day, pl.Date),
-        stars=pl.lit(stars, pl.Float64),
-        group=pl.lit(group, pl.String),
-        trained=pl.Series(trained, dtype=pl.Boolean),
-    )
-
-
-def review_table(table: pl.DataFrame, answers: pl.DataFrame) -> pl.DataFrame:
-    """The user's columns between our row numbers and our answers."""
-    renamed = {}
-    for name in table.columns:
-        # Spreadsheets and databases do not tell "Status" from "status".
-        if name.casefold() in ("row", *_VERDICT):
-            renamed[name] = f"input_{name}"
-            while renamed[name] in table.columns:
-                renamed[name] = f"input_{renamed[name]}"
-    return answers.select("row").hstack(table.rename(renamed)).hstack(answers.select(*_VERDICT))
-
-
-def check_destination(folder: Path, source: Path) -> None:
-    folders.check_writable(folder, _FACTS)
-    if any((folder / name).resolve() == source.resolve() for name in _FILES):
+def check_destination(
+    folder: Path, source: Path | None, table_format: str | None, exports: Iterable[str] = ()
+) -> None:
+    """Refuse to overwrite the input, or a file that the user has put in the folder."""
+    folders.check_writable(folder, FACTS)
+    earlier = _earlier_facts(folder)
+    ours = [REPORT, AUDIT, FACTS, _THEMES, _ORIGINS, *_files(earlier.get("tables"))]
+    new = [name for name in (*_files(table_format), *exports) if name not in ours]
+    if source and any(_same(folder / name, source) for name in ours + new):
         raise SentiportError(f"The results would overwrite {source}. Give another --out.")
+    for path in (folder / name for name in new if earlier):
+        if path.exists() and _sha256(path) != earlier.get("exports", {}).get(path.name):
+            raise SentiportError(f"{path} is not as sentiport wrote it. Move it away.")
+
+
+def earlier_answers(folder: Path, maker: str) -> Iterator[pl.DataFrame]:
+    """Those of the finished run in this folder, if the same model and version gave them."""
+    try:
+        if (pq.read_schema(folder / _ANSWERS).metadata or {}).get(b"maker") == maker.encode():
+            yield from parquet_batches(folder / _ANSWERS)
+    except _UNREADABLE:
+        return  # They are predicted again.
 
 
 def save(
-    folder: Path, run: Run, answers: pl.DataFrame, suggested: Mapping[str, str], carried: Edits
+    folder: Path,
+    run: Run,
+    answers: Spool,
+    maker: str,
+    carried: Edits,
+    exports: Mapping[str, Iterable[bytes]],
 ) -> None:
-    stored = io.BytesIO()
-    answers.write_parquet(stored)
-    origins = {"suggested": suggested, "carried": carried.changed}
-    others = {
-        _ANSWERS: stored.getvalue(),
-        _ORIGINS: json.dumps(origins, sort_keys=True).encode(),
-        _FACTS: (json.dumps(run.facts, indent=2) + "\n").encode(),
-    }
-    _write(folder, run, _TABLES, others)
+    with replacing(folder, run, run.themed, carried) as stage:
+        stored = (batch.select(_ANSWER_COLUMNS) for batch in answers)
+        writers.write_parquet(stage.path(_ANSWERS), stored, {"maker": maker})
+        _write_tables(stage, run, _TABLES)
+        for name, chunks in exports.items():
+            writers.write_chunks(path := stage.path(name), chunks)
+            run.facts.setdefault("exports", {})[name] = _sha256(path)
+    shutil.rmtree(folder / PROGRESS, ignore_errors=True)
+
+
+@contextmanager
+def replacing(
+    folder: Path, report: Report, themed: Themed[Any], carried: Edits
+) -> Iterator[folders.Stage]:
+    """Stage a report and its themes, and whatever the caller adds, in place of the earlier run."""
+    stale = set(_files(_earlier_facts(folder).get("tables"))) - set(_files(report.facts["tables"]))
+    origins = {"suggested": themed.suggested, "carried": carried.changed}
+    with folders.staged(folder, FACTS) as stage:
+        writers.write_table(stage.path(_THEMES), [themed.themes])
+        stage.path(_ORIGINS).write_bytes(json.dumps(origins, sort_keys=True).encode())
+        stage.path(REPORT).write_bytes(report.html.encode())
+        for name in sorted(stale):
+            stage.remove(name)
+        yield stage
+        stage.path(FACTS).write_bytes((json.dumps(report.facts, indent=2) + "\n").encode())
 
 
 def update(folder: Path, run: Run) -> None:
     """Write what depends on themes.csv, and leave that file as the user has it."""
-    _write(folder, run, ("mentions", "requests"), {})
+    with folders.staged(folder, FACTS) as stage:
+        _write_tables(stage, run, ("mentions", "requests"))
+        stage.path(REPORT).write_bytes(run.html.encode())
 
 
-def load(folder: Path) -> tuple[pl.DataFrame, ThemeTables, dict[str, Any]]:
-    """The answers, their themes as the user has edited them, and the facts."""
-    try:
-        facts = json.loads((folder / _FACTS).read_bytes())
-        if facts["format"] > FORMAT:
-            raise SentiportError(f"{folder} is from a newer sentiport. Upgrade to open it.")
-        answers = pl.read_parquet((folder / _ANSWERS).read_bytes())
-    except (OSError, ValueError, LookupError, TypeError, pl.exceptions.PolarsError) as error:
-        raise SentiportError(
-            f"{folder} is not a whole run folder ({first_line(error)}). Run sentiport analyze."
-        ) from error
-    mentions = ([Mention(*values) for values in json.loads(cell)] for cell in answers["mentions"])
-    return answers, themed(answers["text"].to_list(), mentions, *edits_in(folder)), facts
+@contextmanager
+def opened(folder: Path) -> Iterator[tuple[Spool, dict[str, Any]]]:
+    """Hold a finished run's folder, and give its answers and facts."""
+    if not folders.is_ours(folder, FACTS):
+        raise _not_whole(folder, f"it has no sound {FACTS}")
+    with folders.held(folder, FACTS):
+        try:
+            facts = _facts(folder)
+            if facts["tables"] is None:
+                raise SentiportError(f"{folder} is from Spark. Run sentiport.spark.report again.")
+            answers = Spool(b.select(_ANSWER_COLUMNS) for b in parquet_batches(folder / _ANSWERS))
+            if answers.height != facts["input"]["rows"]:
+                raise ValueError(f"{_ANSWERS} is of another run")
+        except (*_UNREADABLE, pl.exceptions.PolarsError) as error:
+            raise _not_whole(folder, first_line(error)) from error
+        yield answers, facts
 
 
 def edits_in(folder: Path) -> tuple[Edits, Edits]:
@@ -133,12 +125,53 @@ def edits_in(folder: Path) -> tuple[Edits, Edits]:
     try:
         stored = json.loads((folder / _ORIGINS).read_bytes())
         suggested, carried = dict(stored["suggested"]), dict(stored["carried"])
-    except (OSError, ValueError, LookupError, TypeError):
+    except _UNREADABLE:
         suggested, carried = {}, {}  # Then every row counts as the user's, and none is lost.
     own = read_edits(folder / _THEMES, suggested) if (folder / _THEMES).exists() else Edits()
     return own, Edits(carried)
 
 
-def _write(folder: Path, run: Run, tables: Sequence[str], others: dict[str, bytes]) -> None:
-    files = {f"{name}.csv": csv_bytes(getattr(run, name)) for name in tables}
-    folders.write_folder(folder, files | others | {REPORT: run.html.encode()}, _FACTS)
+def _write_tables(stage: folders.Stage, run: Run, names: Sequence[str]) -> None:
+    for name in names:
+        numeric: set[str] = set()
+        if name == "reviews":
+            numeric = set(next(run.batches(name)).columns) - {
+                *VERDICT,
+                *run.facts["columns"]["text"],
+            }
+        path = stage.path(f"{name}.{run.facts['tables']}")
+        writers.write_table(path, run.batches(name), numeric)
+
+
+def _files(table_format: str | None) -> list[str]:
+    """A report from Spark has no tables."""
+    return [_ANSWERS, *(f"{name}.{table_format}" for name in _TABLES)] if table_format else []
+
+
+def _facts(folder: Path) -> dict[str, Any]:
+    facts: dict[str, Any] = json.loads((folder / FACTS).read_bytes())
+    if facts["format"] > FORMAT:
+        raise SentiportError(f"{folder} is from a newer sentiport. Upgrade to open it.")
+    if facts.setdefault("tables", "csv") not in (*writers.FORMATS, None):
+        raise ValueError(f"{FACTS} names an unknown table format")
+    return facts
+
+
+def _earlier_facts(folder: Path) -> dict[str, Any]:
+    try:
+        return _facts(folder)
+    except _UNREADABLE:
+        return {}
+
+
+def _not_whole(folder: Path, cause: str) -> SentiportError:
+    return SentiportError(f"{folder} is not a whole run folder ({cause}). Run sentiport analyze.")
+
+
+def _same(one: Path, other: Path) -> bool:
+    return one.exists() and other.exists() and one.samefile(other)
+
+
+def _sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,15 +1,19 @@
 """Simulated audits: do the corrected intervals cover the truth, and how narrow are they?"""
 
+import inspect
 import time
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 from scipy.stats import binomtest
 
+from sentiport.analysis import analyze
 from sentiport.benchmark.results import Case, Results, Row, recipe_of
 from sentiport.formats import public_data
-from sentiport.reporting import correction
-from sentiport.reporting.correction import Array
+from sentiport.reporting import audited, correction
+from sentiport.reporting.audited import Roll
+from sentiport.runtime.decoding import Array
 from sentiport.runtime.model import load
 
 _AUDITS, _SIZE, _REVIEWS = 1000, 100, 2000
@@ -18,7 +22,7 @@ _DOMAIN = "kitchen"
 
 def run(data: Path, out: Path) -> list[Row]:
     model = load()
-    code = Path(correction.__file__).read_text("utf-8")
+    code = "".join(map(inspect.getsource, (correction, audited)))
     results, recipe = Results(out), recipe_of(model.bundle.id, code)
     cases = {
         Case("audit", variant, f"{percent}% negative", target=_DOMAIN): percent
@@ -30,24 +34,22 @@ def run(data: Path, out: Path) -> list[Row]:
 
     examples = {e.text: e.sentiment for e in public_data.documents(data, _DOMAIN)}
     good, bad = ([t for t, s in examples.items() if s == name] for name in ("positive", "negative"))
-    predictions = model.predict(good[:_REVIEWS] + bad[: _REVIEWS // 2], progress=True)
-    negative = np.array([p.sentiment == "negative" for p in predictions])
-    doubtful = np.array(
-        [
-            p.sentiment == "neutral" or any(m.sentiment == "negative" for m in p.mentions)
-            for p in predictions
-        ]
-    )
+    texts = good[:_REVIEWS] + bad[: _REVIEWS // 2]
+    roll = Roll(analyze(pl.DataFrame({"text": texts}), model=model).summary).reviews
+    # A review that the model passes over, as in another language, is in no audit.
+    is_bad = (roll["row"] > _REVIEWS).to_numpy()
+    praise, blame = np.flatnonzero(~is_bad), np.flatnonzero(is_bad)
+    negative, doubtful = roll["negative"].to_numpy(), roll["doubtful"].to_numpy()
     rng = np.random.default_rng(0)
     for case, percent in cases.items():
         start = time.perf_counter()
         complaints = _REVIEWS * percent // 100
-        file = np.r_[: _REVIEWS - complaints, _REVIEWS : _REVIEWS + complaints]
+        file = np.r_[praise[: _REVIEWS - complaints], blame[:complaints]]
         # The biased model calls half of the reviews that it should call negative plain praise.
-        blind = (rng.random(_REVIEWS) < 0.5) & negative[file] & bool(case.variant)
+        blind = (rng.random(len(file)) < 0.5) & negative[file] & bool(case.variant)
         said = negative[file] & ~blind
         strata = correction.strata_of(said, doubtful[file] & ~blind)
-        figures = simulate(strata, said, file >= _REVIEWS, _AUDITS, rng)
+        figures = simulate(strata, said, is_bad[file], _AUDITS, rng)
         results.record(case, recipe, figures, time.perf_counter() - start)
     return results.of(cases)
 

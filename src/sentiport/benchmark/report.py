@@ -14,6 +14,7 @@ import sentiport.themes
 from sentiport.analysis import analyze
 from sentiport.benchmark import themes
 from sentiport.benchmark.results import Case, Results, Row, recipe_of
+from sentiport.reporting.audited import Roll
 from sentiport.reporting.changes import find_changes
 from sentiport.reporting.summary import Summary
 from sentiport.reporting.trends import Trends
@@ -50,9 +51,9 @@ def _recipe() -> str:
 
 def _change(summary: Summary) -> dict[str, float]:
     rng = np.random.default_rng(1)
-    trends = Trends(summary)
-    days = summary.reviews["day"].drop_nulls().to_numpy()
-    series = {name: trends.series(name).to_numpy() for name in trends.watched()}
+    roll = Roll(summary)
+    days, negative = (roll.reviews[name].to_numpy() for name in ("day", "negative"))
+    series = {name: roll.complains(name) if name else negative for name in Trends(summary).watched}
     false_flags = sum(bool(find_changes(rng.permutation(days), series)) for _ in range(_TRIALS))
 
     # 2,000 real reviews' complaints, spread evenly over twelve months, and one more complaint.

@@ -12,12 +12,14 @@ from sklearn.cluster import AgglomerativeClustering, KMeans
 from sklearn.preprocessing import normalize
 
 from sentiport import metrics
+from sentiport.answers import answer_table
+from sentiport.batches import Spool, rows
 from sentiport.formats.labels import read_labels
-from sentiport.reporting.summary import Summary
+from sentiport.reporting.summary import Summary, complaints_in
 from sentiport.runtime.decoding import Array
-from sentiport.schema import Example, Mention
+from sentiport.schema import Example, Mention, Prediction
 from sentiport.text import Words, sentence_cuts
-from sentiport.themes.findings import term_of
+from sentiport.themes.findings import PERSON, REQUEST, term_of
 from sentiport.themes.meanings import stem
 from sentiport.themes.tables import themed
 from sentiport.training.encoder import DEFAULT_ENCODER, Encoder
@@ -31,19 +33,28 @@ def complaints(summary: Summary) -> Figures:
     labels = json.loads(Path(__file__).with_name("app_complaints.json").read_bytes())
     truths = sorted(map(set, labels["complaints"].values()), key=len, reverse=True)[:10]
     sample = set(labels["rows"])
-    said = summary.said.filter(sentiment="negative", family="topic")
+    said, low = summary.gather(
+        rows(complaints_in), rows(lambda b: b.filter(pl.col("stars") <= 3).select("row", "text"))
+    )
+    said = said.filter(~pl.col("theme").str.contains(f"^({PERSON}|{REQUEST})"))
     ours = _matched(truths, said.select("row", "theme").iter_rows(), sample)
 
     # The rival is told which reviews have few stars, and gets its best number of clusters.
-    low = summary.reviews.filter(pl.col("stars") <= 3).select("row", "text").iter_rows()
-    rows, sentences = zip(
-        *((row, text[a:b]) for row, text in low for a, b in pairwise(sentence_cuts(text)) if a < b),
+    numbers, sentences = zip(
+        *(
+            (row, text[a:b])
+            for row, text in low.rows()
+            for a, b in pairwise(sentence_cuts(text))
+            if a < b
+        ),
         strict=True,
     )
     vectors = _embedded(sentences)
     tries = (
         _matched(
-            truths, zip(rows, KMeans(k, random_state=0).fit_predict(vectors), strict=True), sample
+            truths,
+            zip(numbers, KMeans(k, random_state=0).fit_predict(vectors), strict=True),
+            sample,
         )
         for k in (10, 20, 40, 80)
     )
@@ -60,7 +71,7 @@ def _matched(
             groups[name].add(row)
     free, precisions, recalls = list(groups.values()), [], []
     for truth in truths:
-        best = max(free, key=lambda rows: metrics.f1(truth, rows), default=set())
+        best = max(free, key=lambda own: metrics.f1(truth, own), default=set())
         if best:
             free.remove(best)
         precisions.append(len(truth & best) / max(1, len(best)))
@@ -89,7 +100,8 @@ def grouping(data: Path, split: str = "test") -> Figures:
         ]
         for e in test
     ]
-    listing = themed([example.text for example in test], mentions).themes
+    answers = answer_table([e.text for e in test], (Prediction(mentions=own) for own in mentions))
+    listing = themed(Spool([answers])).themes
     theme_of = dict(listing.select("term", "theme").iter_rows())
     groups: dict[str, Sequence[Hashable]] = {
         "themes": [theme_of[term_of(term)] for term in terms],

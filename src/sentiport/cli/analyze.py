@@ -8,7 +8,7 @@ from sentiport.cli.options import ModelIn, ReviewFile, TextColumns
 from sentiport.cli.report import show_run
 
 
-def _column(help_text: str, metavar: str = "COL|none") -> typer.models.OptionInfo:
+def _option(help_text: str, metavar: str = "COL|none") -> typer.models.OptionInfo:
     option: typer.models.OptionInfo = typer.Option(metavar=metavar, help=help_text)
     return option
 
@@ -20,14 +20,23 @@ def analyze(
     ] = None,
     model: ModelIn = None,
     text: TextColumns = None,
-    date: Annotated[str | None, _column("The column with the dates.")] = None,
-    date_order: Annotated[str | None, _column("How to read 01/02/2026.", "dmy|mdy")] = None,
-    rating: Annotated[str | None, _column("The column with the ratings.")] = None,
-    by: Annotated[str | None, _column("Compare products, branches or versions.", "COL")] = None,
+    date: Annotated[str | None, _option("The column with the dates.")] = None,
+    date_order: Annotated[str | None, _option("How to read 01/02/2026.", "dmy|mdy")] = None,
+    rating: Annotated[str | None, _option("The column with the ratings.")] = None,
+    by: Annotated[str | None, _option("Compare products, branches or versions.", "COL")] = None,
     themes: Annotated[Path | None, typer.Option(help="An earlier run's themes.csv.")] = None,
+    table_format: Annotated[
+        str, typer.Option("--format", metavar="csv|jsonl|parquet|xlsx", help="The tables' format.")
+    ] = "csv",
+    export: Annotated[
+        str | None, _option("Also write predictions to correct there.", "label-studio|doccano")
+    ] = None,
 ) -> None:
-    """Turn a file of reviews into a report."""
-    folder = out or Path(f"{file.stem}-sentiport")
+    """Turn a file of reviews into a report. FILE may be - for standard input.
+
+    If a run is stopped, the same command goes on from where it was.
+    """
+    folder = out or Path(f"{'stdin' if file == Path('-') else file.stem}-sentiport")
     run = sentiport.analyze(
         file,
         folder,
@@ -38,5 +47,7 @@ def analyze(
         rating=rating,
         by=by,
         themes=themes,
+        format=table_format,
+        export=export,
     )
     show_run(run, folder)

@@ -18,6 +18,7 @@ from openpyxl.worksheet.datavalidation import DataValidation
 
 from sentiport.errors import SentiportError, first_line
 from sentiport.formats import files
+from sentiport.formats.workbooks import check_workbook
 from sentiport.schema import SENTIMENTS
 
 FORMAT = 1
@@ -76,6 +77,7 @@ class AuditBook:
         self._book, self.design, self._path = book, design, path
         self._sheet = book[_SHEET]
         self._choices = {SENTIMENT: SENTIMENTS} | {question(t): _YES_NO for t in design.themes}
+        self._entries: list[Entry] = []
 
     @classmethod
     def new(cls, design: Design, path: Path) -> "AuditBook":
@@ -109,16 +111,19 @@ class AuditBook:
     @classmethod
     def open(cls, path: Path) -> "AuditBook":
         try:
-            book = openpyxl.load_workbook(io.BytesIO(files.read_bytes(path)))
+            check_workbook(content := files.read_bytes(path), path)
+            book = openpyxl.load_workbook(io.BytesIO(content))
             pieces = (str(row[0].value)[1:-1] for row in book[_DESIGN].iter_rows() if row[0].value)
             stored = json.loads("".join(pieces))
             if stored.pop("format") > FORMAT:
                 raise SentiportError(f"{path} is from a newer sentiport. Upgrade to open it.")
-            return cls(book, Design(**stored), path)
+            opened = cls(book, Design(**stored), path)
         except (BadZipFile, LookupError, ValueError, TypeError, SyntaxError) as error:
             raise SentiportError(
                 f"{path} is not a whole audit workbook ({first_line(error)}). Keep all its sheets."
             ) from error
+        opened._entries = opened._read_entries()
+        return opened
 
     def add(self, entries: Sequence[Entry]) -> None:
         """Append reviews, with the model's answers filled in."""
@@ -148,6 +153,10 @@ class AuditBook:
         self._sheet.auto_filter.ref = f"A1:{get_column_letter(max(places.values()))}{last}"
 
     def entries(self) -> list[Entry]:
+        """Those that the workbook had when it was opened."""
+        return self._entries
+
+    def _read_entries(self) -> list[Entry]:
         entries: dict[int, Entry] = {}
         marked = any(cells[_CHECKED].value for cells in self._rows())
         for cells in self._rows():

@@ -1,15 +1,12 @@
-"""Knowing which of a table's columns is what."""
+"""Knowing which of a table's columns is what, from their names and a sample of the rows."""
 
 import re
 from collections.abc import Sequence
-from pathlib import Path
 from statistics import fmean
 
 import polars as pl
 
 from sentiport.errors import SentiportError
-from sentiport.formats.dates import dates_of
-from sentiport.formats.ratings import stars_of
 
 _BODY = {
     *("text", "review", "comment", "content", "body", "feedback", "message", "tweet"),
@@ -38,7 +35,6 @@ _MEASURES = {"count", "number", "total", "helpful", "version", "spent", "duratio
 _SAYS_STARS = r"(?i)^.{0,20}(stars?\b|[★⭐])"
 _SPELT_DATE = r"^\D{0,12}\d.{0,12}[\s/.-]\d{4}\b|^\d{4}[/-]\d"
 _KNOWN = _RATING | _BODY | _TITLE | _PROS_AND_CONS | _NOT_THE_REVIEW | _REPLY
-_SAMPLE_ROWS = 2000
 
 
 def text_columns(table: pl.DataFrame) -> list[str]:
@@ -46,7 +42,7 @@ def text_columns(table: pl.DataFrame) -> list[str]:
     if table.width == 1:
         return table.columns
 
-    sample = {cells.name: cells.gather_every(1 + table.height // _SAMPLE_ROWS) for cells in table}
+    sample = table.to_dict()
     prose = {name: _prose(cells) for name, cells in sample.items()}
     words = {name: _name_words(name) for name in table.columns if prose[name]}
     # "review_id" and "reply_text" are not reviews, but "user_review" and "product_review" are.
@@ -88,8 +84,8 @@ def sentiment_column(table: pl.DataFrame) -> str | None:
     return None
 
 
-def rating_column(table: pl.DataFrame) -> pl.Series | None:
-    """The overall rating as stars, under its column's name."""
+def rating_columns(table: pl.DataFrame) -> list[str]:
+    """Those that may hold the overall rating, the likeliest first."""
     words = {name: _name_words(name) for name in table.columns}
     names = [name for name, parts in words.items() if _MEASURES.isdisjoint(parts)]
     said = [name for name in names if table[name].head(50).str.contains(_SAYS_STARS).all()]
@@ -97,32 +93,28 @@ def rating_column(table: pl.DataFrame) -> pl.Series | None:
     # "rating" comes before "score". Of "food_rating" and "room_rating", neither is the overall one.
     plain = [name for name in likely if _is_review_part(words[name], _RATING)]
     plain.sort(key=lambda name: {"rating", "star"}.isdisjoint(words[name]))
-    for name in [*said, *plain] or likely[: len(likely) == 1]:
-        if (stars := stars_of(table[name])) is not None:
-            return stars
-    return None
+    return [*said, *plain] or likely[: len(likely) == 1]
 
 
-def date_column(table: pl.DataFrame, order: str | None) -> pl.Series | None:
-    """When each review was written, under its column's name."""
+def date_columns(table: pl.DataFrame) -> list[str]:
+    """Those that may say when each review was written, the likeliest first."""
     words = {name: _name_words(name) for name in table.columns}
     names = [name for name, parts in words.items() if (_REPLY | _MEASURES).isdisjoint(parts)]
     # "review_date" comes before "date_of_stay", and that before a column with no such name.
     names.sort(key=lambda n: (not _is_review_part(words[n], _DATE), _DATE.isdisjoint(words[n])))
-    for name in names:
-        # A bare number or a sentence is a date only if its column says so.
-        if _DATE.intersection(words[name]) or table[name].head(30).str.contains(_SPELT_DATE).any():
-            dates = dates_of(table[name], order)
-            if dates is not None:
-                return dates
-    return None
+    # A bare number or a sentence is a date only if its column says so.
+    return [
+        name
+        for name in names
+        if _DATE.intersection(words[name]) or table[name].head(30).str.contains(_SPELT_DATE).any()
+    ]
 
 
-def named_column(table: pl.DataFrame, name: str, path: Path) -> str:
-    alike = [column for column in table.columns if column.casefold() == name.strip().casefold()]
-    if name not in table.columns and len(alike) != 1:
-        raise SentiportError(f"{path} has no column {name!r}. It has: {listed(table.columns)}.")
-    return name if name in table.columns else alike[0]
+def named_column(names: Sequence[str], name: str, source: object) -> str:
+    alike = [column for column in names if column.casefold() == name.strip().casefold()]
+    if name not in names and len(alike) != 1:
+        raise SentiportError(f"{source} has no column {name!r}. It has: {listed(names)}.")
+    return name if name in names else alike[0]
 
 
 def is_header(row: Sequence[str], least: int = 2) -> bool:
@@ -167,7 +159,7 @@ def _is_numeric(cell: str) -> bool:
 
 def _name_words(name: str) -> list[str]:
     """The words of "reviewText", "review_text" or "Review Texts", in the singular."""
-    parts = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)
+    parts = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name[:500])
     return [
         part.lower() if part.lower() in _KNOWN else part.lower().removesuffix("s") for part in parts
     ]

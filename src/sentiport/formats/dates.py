@@ -2,15 +2,18 @@
 
 import re
 import warnings
-from collections.abc import Iterable
+from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
+from functools import lru_cache
 
 import polars as pl
 from dateutil import parser
 
+from sentiport.batches import Batches, distinct_texts, sums
 from sentiport.errors import SentiportError
 
-_DAY_AND_MONTH = re.compile(r"(\d{1,2})[./-](\d{1,2})[./-](?:\d{4}|\d{2})\b")
+_DAY_AND_MONTH = re.compile(r"\b([0-9]{1,2}) ?[./-] ?([0-9]{1,2}) ?[./-] ?(?:\d{4}|\d{2})\b")
+_SAMPLE = 300
 _EXCEL_EPOCH = date(1899, 12, 30)
 
 
@@ -18,32 +21,56 @@ class AmbiguousDatesError(SentiportError):
     """The column does not show whether the day or the month comes first."""
 
 
-def dates_of(cells: pl.Series, order: str | None = None) -> pl.Series | None:
-    """Each cell's calendar day as written, null if it has none; None if these are not dates."""
-    cells = cells.str.strip_chars()
-    distinct = cells.filter(cells != "").unique(maintain_order=True)
-    if not any(_day(cell, False) or _day(cell, True) for cell in distinct.head(30)):
-        return None
-    day_first = order == "dmy" if order else _day_comes_first(distinct, cells.name)
-    # Programs write 0001-01-01, 1970-01-01 or 9999-12-31 for "no date".
-    read = ((cell, _day(cell, day_first)) for cell in distinct)
-    days = {cell: day if day and 1980 < day.year < 2100 else None for cell, day in read}
-    if sum(day is not None for day in days.values()) < len(days) / 2:
-        return None
-    return pl.Series(cells.name, [days.get(cell) for cell in cells], pl.Date)
+@dataclass(frozen=True)
+class Dates:
+    """How to read one column, as decided from all its cells."""
+
+    column: str
+    day_first: bool
+
+    def days(self, batch: pl.DataFrame) -> pl.Series:
+        """Each cell's calendar day as written, or null if it has none."""
+        cells = _plain(batch.get_column(self.column))
+        read = {cell: _day(cell, self.day_first) for cell in cells.unique()}
+        # Programs write 0001-01-01, 1970-01-01 or 9999-12-31 for "no date".
+        days = {cell: day for cell, day in read.items() if day and 1980 < day.year < 2100}
+        return pl.Series(list(map(days.get, cells)), dtype=pl.Date)
 
 
-def _day_comes_first(cells: Iterable[str], name: str) -> bool:
-    pairs = [(int(m[1]), int(m[2])) for m in map(_DAY_AND_MONTH.match, cells) if m]
-    day_first, month_first = (any(pair[place] > 12 for pair in pairs) for place in (0, 1))
-    if day_first == month_first and any(first != second for first, second in pairs):
+def dates_in(batches: Batches, column: str, order: str | None = None) -> Dates | None:
+    """None if the cells are not dates."""
+
+    def filled(batch: pl.DataFrame) -> pl.DataFrame:
+        cells = _plain(batch.get_column(column)).unique()
+        return pl.DataFrame({"text": cells.filter(cells != "")}).with_columns(row=0)
+
+    def pairs(batch: pl.DataFrame) -> pl.DataFrame:
+        found = _plain(batch.get_column(column)).str.extract_groups(_DAY_AND_MONTH.pattern)
+        return found.struct.unnest().drop_nulls().cast(pl.Int64)
+
+    sample, written = batches.gather(distinct_texts(filled, _SAMPLE), sums(pairs, "1", "2"))
+    cells = sample["text"].alias(column).to_frame()
+    either = Dates(column, True).days(cells).fill_null(Dates(column, False).days(cells))
+    if either.count() < max(1, len(either) / 2):
+        return None
+    if order:
+        return Dates(column, order == "dmy")
+    day_first, month_first = ((written[place] > 12).any() for place in "12")
+    if day_first == month_first and (written["1"] != written["2"]).any():
         raise AmbiguousDatesError(
-            f"The dates in {name!r} do not show whether the day or the month comes first. "
+            f"The dates in {column!r} do not show whether the day or the month comes first. "
             "Give --date-order dmy or --date-order mdy."
         )
-    return day_first
+    return Dates(column, day_first)
 
 
+def _plain(cells: pl.Series) -> pl.Series:
+    """With one time for all times of day, so that a day is parsed once."""
+    cells = cells.str.normalize("NFKC").str.strip_chars().str.head(100)
+    return cells.str.replace(r"(^|[\sT])\d\d?:\d\d(:\d\d(\.\d+)?)?", "${1}01:00")
+
+
+@lru_cache(maxsize=20_000)
 def _day(cell: str, day_first: bool) -> date | None:
     try:
         if re.fullmatch(r"[2-6]\d{4}(\.\d+)?", cell):
@@ -55,7 +82,7 @@ def _day(cell: str, day_first: bool) -> date | None:
             return date.fromisoformat(cell[: 10 if "-" in cell[:5] else 8])
         if not 6 <= len(cell) <= 60 or cell.isdecimal():
             return None
-        pair = _DAY_AND_MONTH.match(cell)
+        pair = _DAY_AND_MONTH.search(cell)
         # dateutil would quietly swap the two if the stated order gave no date.
         if pair and int(pair[2 if day_first else 1]) > 12:
             return None

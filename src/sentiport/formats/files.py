@@ -1,40 +1,117 @@
-"""A user's file as bytes or text."""
+"""A user's file as bytes or text, whole or as a stream."""
 
 import gzip
+import hashlib
+import io
+import shutil
+import sys
+import tempfile
 import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import IO, cast
 
 import chardet
 
 from sentiport.errors import SentiportError
 
-MOST_BYTES = 2**31
+STANDARD_INPUT = Path("-")
+MOST_BYTES = 2**30  # Of what has to be read whole.
+# Reviews shrink to a third or a tenth when packed. A small file may shrink as it likes.
+_MOST_SHRINKING, _SMALL = 200, 2**28
+_BLOCK = 2**20
 # Left to choose among all code pages, the detector takes a curly apostrophe in English for some
 # other language's letter. These are what spreadsheets save in the West.
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 
 
-def read_bytes(path: Path) -> bytes:
-    """The file's content, unpacked if its name ends in .gz."""
+def name_of(path: Path) -> str:
+    return "standard input" if path == STANDARD_INPUT else str(path)
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[tuple[IO[bytes], str]]:
+    """The content, unpacked if it is gzip, as a stream that can seek; and the file's SHA-256."""
     try:
-        with (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rb") as file:
-            content: bytes = file.read(MOST_BYTES + 1)
+        with ExitStack() as stack:
+            piped = path == STANDARD_INPUT
+            file = sys.stdin.buffer if piped else stack.enter_context(path.open("rb"))
+            if piped or not file.seekable():
+                copy = stack.enter_context(tempfile.TemporaryFile())
+                shutil.copyfileobj(file, copy)
+                file = copy
+            digest = hashlib.sha256()
+            for block in blocks(file):
+                digest.update(block)
+            if opening(file, 2) == b"\x1f\x8b":
+                packed, file = file, cast("io.BufferedRandom", gzip.GzipFile(None, "rb", 0, file))
+                for _ in blocks(file):
+                    check_unpacked(path, file.tell(), packed.tell())
+                file.seek(0)
+            yield file, digest.hexdigest()
     except (OSError, EOFError, zlib.error) as error:
         reason = getattr(error, "strerror", None) or error
-        raise SentiportError(f"Cannot read {path}: {reason}. Check the file's name.") from error
-    if len(content) > MOST_BYTES:
-        raise SentiportError(f"{path} holds more than 2 GiB. Split it into smaller files.")
+        way_out = "Check the file's name" if getattr(error, "filename", None) else "Get it again"
+        raise SentiportError(f"Cannot read {name_of(path)}: {reason}. {way_out}.") from error
+
+
+def check_unpacked(path: Path, size: int, packed_size: int) -> None:
+    if size > max(_SMALL, _MOST_SHRINKING * packed_size):
+        raise SentiportError(
+            f"{name_of(path)} unpacks to over {_MOST_SHRINKING} times its size, which reviews "
+            "do not. If it is sound, save it as plain CSV."
+        )
+
+
+def blocks(file: IO[bytes]) -> Iterator[bytes]:
+    file.seek(0)
+    return iter(lambda: file.read(_BLOCK), b"")
+
+
+def opening(file: IO[bytes], size: int) -> bytes:
+    file.seek(0)
+    content = file.read(size)
+    file.seek(0)
     return content
 
 
+def read_bytes(path: Path) -> bytes:
+    with opened(path) as (file, _):
+        return whole(file, path)
+
+
+def whole(file: IO[bytes], path: Path) -> bytes:
+    if file.seek(0, io.SEEK_END) > MOST_BYTES:
+        raise SentiportError(f"{name_of(path)} holds more than 1 GiB. Split it into smaller files.")
+    file.seek(0)
+    return file.read()
+
+
 def decode(content: bytes, path: Path) -> str:
-    found = chardet.detect(content, max_bytes=MOST_BYTES, include_encodings=_ENCODINGS)
+    with as_text(io.BytesIO(content), path) as text:
+        return text.read()
+
+
+@contextmanager
+def as_text(file: IO[bytes], path: Path) -> Iterator[IO[str]]:
+    """With line ends as they were saved."""
+    # Plain ASCII says nothing about the encoding.
+    telling = next((block for block in blocks(file) if not block.isascii()), None)
+    sample = telling + file.read(100) if telling else opening(file, _BLOCK)
+    encoding = chardet.detect(sample, max_bytes=2 * _BLOCK, include_encodings=_ENCODINGS)[
+        "encoding"
+    ]
     # These two bytes open UTF-8's quotation marks and dashes, and are nonsense in Windows-1252.
-    if found["encoding"] == "Windows-1252" and b"\xe2\x80" in content:
-        raise SentiportError(f"{path} mixes UTF-8 with another encoding. Save it as UTF-8.")
-    try:
-        return content.decode(found["encoding"] or "utf-8")
-    except UnicodeDecodeError as error:
+    if encoding == "Windows-1252" and any(b"\xe2\x80" in block for block in blocks(file)):
         raise SentiportError(
-            f"{path} is not text in a known encoding. Save it as UTF-8."
+            f"{name_of(path)} mixes UTF-8 with another encoding. Save it as UTF-8."
+        )
+    file.seek(0)
+    try:
+        with io.TextIOWrapper(file, encoding or "utf-8", newline="") as text:
+            yield text
+    except UnicodeError as error:
+        raise SentiportError(
+            f"{name_of(path)} is not text in one known encoding. Save it as UTF-8."
         ) from error

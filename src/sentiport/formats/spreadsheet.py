@@ -1,5 +1,7 @@
 """CSV that is safe to open in a spreadsheet."""
 
+from collections.abc import Iterable, Iterator
+
 import polars as pl
 
 # What exports put in a cell that has nothing in it.
@@ -8,17 +10,20 @@ _FORMULA = r"^(?:\s*[=+\-@]|[\t\r])"
 _NUMBER = r"^[+-]?(?:\d+(?:[.,]\d+)*|[.,]\d+)(?:[eE][+-]?\d+)?%?$"
 
 
-def csv_bytes(table: pl.DataFrame) -> bytes:
+def csv_chunks(batches: Iterable[pl.DataFrame]) -> Iterator[bytes]:
     """UTF-8 with a BOM, and a `'` before any text that would run as a formula."""
-    names = pl.DataFrame({"name": table.columns}).select(_inert("name"))["name"]
-    texts = [name for name, kind in table.schema.items() if kind == pl.String]
-    safe = table.with_columns(map(_inert, texts))
-    header = pl.DataFrame([names.to_list()], orient="row").write_csv(include_header=False)
-    return (header + safe.write_csv(include_header=False, float_precision=4)).encode("utf-8-sig")
+    for number, batch in enumerate(batches):
+        if not number:
+            names = pl.DataFrame({"name": batch.columns}).select(_inert("name"))["name"]
+            header = pl.DataFrame([names.to_list()], orient="row")
+            yield header.write_csv(include_header=False).encode("utf-8-sig")
+        texts = [name for name, kind in batch.schema.items() if kind == pl.String]
+        safe = batch.with_columns(map(_inert, texts))
+        yield safe.write_csv(include_header=False, float_precision=4).encode()
 
 
 def without_guards(table: pl.DataFrame) -> pl.DataFrame:
-    """The texts that `csv_bytes` was given."""
+    """The texts that `csv_chunks` was given."""
     return table.select(pl.all().str.replace(r"^'(\s*[=+\-@])", "$1"))
 
 

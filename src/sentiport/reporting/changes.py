@@ -9,12 +9,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import lru_cache
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
-Array = NDArray[Any]
+from sentiport.runtime.decoding import Array
+
 Kind = Literal["lasting", "burst"]
 Count = tuple[int, int]  # Reviews that say it, and all reviews.
 
@@ -39,8 +39,13 @@ class Change:
     strength: float
 
 
-def find_changes(days: Array, series: Mapping[str, Array]) -> list[Change]:
-    """`days` are the reviews' dates, and each series says which reviews count. Strongest first."""
+def find_changes(
+    days: Array, series: Mapping[str, Array], reviews: Array | None = None
+) -> list[Change]:
+    """Each of `days` has one review or this many `reviews`, of which a series counts some.
+
+    The strongest change comes first.
+    """
     series = {name: said for name, said in series.items() if said.sum() >= _FEWEST}
     distinct = np.unique(days)
     if not series or len(distinct) < 4:
@@ -48,7 +53,7 @@ def find_changes(days: Array, series: Mapping[str, Array]) -> list[Change]:
     # Periods are runs of days that have reviews, so a stray date in 1970 does not blur the rest.
     starts = distinct[:: -(-len(distinct) // _MOST_PERIODS)]
     period = np.searchsorted(starts, days, side="right") - 1
-    sizes = np.bincount(period)
+    sizes = np.bincount(period, reviews).astype(int)
     totals = [int(said.sum()) for said in series.values()]
     bars = _bars(tuple(sizes.tolist()), totals)
 

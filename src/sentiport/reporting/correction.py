@@ -1,12 +1,10 @@
 """A stratified audit: which reviews to check, and the true shares that the checks imply."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-Array = NDArray[Any]
+from sentiport.runtime.decoding import Array
 
 # For each stratum, the expected spread of the model's errors, which sets its share of the draw:
 # reviews called negative; those called neutral or holding a complaint; the rest.

@@ -6,12 +6,16 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
+import polars as pl
+
+from sentiport import language
+from sentiport.batches import sums
 from sentiport.reporting.audited import Audited
 from sentiport.reporting.estimates import Share
 from sentiport.reporting.evidence import evidence
 from sentiport.reporting.html import render
-from sentiport.reporting.quotes import CONTRADICTS, Quotes
-from sentiport.reporting.summary import Family, Summary, Tally
+from sentiport.reporting.quotes import Quotes
+from sentiport.reporting.summary import Family, Summary, Tally, complaints_in
 from sentiport.reporting.trends import Trends
 from sentiport.schema import SENTIMENTS
 from sentiport.themes.findings import PERSON, REQUEST
@@ -19,12 +23,11 @@ from sentiport.themes.findings import PERSON, REQUEST
 _SCRIPT = (Path(__file__).parent / "templates/report.js").read_text("utf-8")
 _THEMES_A_SIDE = 20
 _MOST_GROUPS = 12
-_CUT_OFF = r"(?i)(\.\.\.|…)\s*(read |see |show )?more\s*$"
 
 
 def report_page(summary: Summary, facts: Mapping[str, Any], audit: Audited | None) -> str:
-    reviews, trends, quotes = summary.reviews, Trends(summary), Quotes(summary)
     complaints = summary.leading("negative", 8)
+    trends = Trends(summary, (tally.theme for tally in complaints))
     requests = _requests(summary)
     topics, people = _two_sided(summary, "topic"), _two_sided(summary, "person")[:10]
     changes = trends.changes()
@@ -35,30 +38,28 @@ def report_page(summary: Summary, facts: Mapping[str, Any], audit: Audited | Non
         *(audit.themes if audit else ()),
     ]
     themes = list(dict.fromkeys(shown))
-    days = reviews["day"].drop_nulls()
+    days, heat = summary.days["day"], _heat_map(summary, complaints)
     return render(
         "report.html",
         facts=facts,
+        language_advice=language.ADVICE,
         audit=audit,
         summary=summary,
-        quotes=quotes,
+        quotes=Quotes(summary, themes),
         trends=trends,
         span=(days.min(), days.max()) if len(days) else None,
-        undated=reviews.height - len(days),
-        cut_off=reviews["text"].str.contains(_CUT_OFF).sum(),
-        mean_stars=summary.recent["stars"].mean(),
+        undated=summary.size - int(summary.days["count"].sum()),
         complaints=complaints,
-        severe=quotes.severe(5).to_dicts(),
         changes=changes,
         requests=requests,
         praise=summary.leading("positive", 6),
         topics=topics,
         people=people,
-        heat=_heat_map(summary, complaints),
-        contradictions=dict(reviews.filter(CONTRADICTS).group_by("sentiment").len().iter_rows()),
+        heat=heat,
+        contradictions=summary.contradictions(),
         themes=themes,
         labels={theme: theme.removeprefix(REQUEST).removeprefix(PERSON) for theme in themes},
-        evidence=evidence(summary, themes),
+        evidence=evidence(summary, themes, list(heat["groups"]) if heat else []),
         script=_SCRIPT,
         script_hash=b64encode(sha256(_SCRIPT.encode()).digest()).decode(),
     )
@@ -92,17 +93,23 @@ def _two_sided(summary: Summary, family: Family) -> list[dict[str, Any]]:
 
 
 def _heat_map(summary: Summary, complaints: Sequence[Tally]) -> dict[str, Any] | None:
-    sizes = summary.recent.drop_nulls("group").group_by("group").len()
+    [sizes] = summary.gather(
+        sums(lambda b: b.filter("recent").select("group").drop_nulls(), "group")
+    )
     if sizes.is_empty() or not complaints:
         return None
-    largest = sizes.sort("len", "group", descending=[True, False]).head(_MOST_GROUPS)
-    groups = dict(largest.sort("group").iter_rows())
-    said = summary.said.filter("recent", sentiment="negative").group_by("theme", "group").len()
+    groups = dict(sizes.sort(-pl.col("count"), "group").head(_MOST_GROUPS).sort("group").rows())
+
+    def cells(batch: pl.DataFrame) -> pl.DataFrame:
+        shown = batch.filter("recent", pl.col("group").is_in(list(groups)))
+        return complaints_in(shown, "group").select("theme", "group")
+
+    [said] = summary.gather(sums(cells, "theme", "group"))
     counts = {(theme, group): count for theme, group, count in said.iter_rows()}
     rows = {
         tally.theme: {g: Share(counts.get((tally.theme, g), 0), n) for g, n in groups.items()}
         for tally in complaints
     }
     # Shading follows the interval's lower end, so that one review in two is not the hottest cell.
-    hottest = max(share.interval[0] for cells in rows.values() for share in cells.values())
+    hottest = max(share.interval[0] for row in rows.values() for share in row.values())
     return {"groups": groups, "rows": rows, "hottest": hottest or 1, "of": sizes.height}

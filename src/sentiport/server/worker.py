@@ -11,7 +11,7 @@ from typing import Any
 
 from sentiport.analysis import analyze
 from sentiport.errors import SentiportError
-from sentiport.formats.tables import read_table
+from sentiport.formats.tables import open_table
 from sentiport.server import without_message
 
 # Messages name the command's options, where the page has a form.
@@ -53,7 +53,9 @@ def _say_progress(done: int, total: int) -> None:
 
 def _examples(path: Path) -> list[tuple[str, str]]:
     """Each column's name and first value, for the user to choose by."""
-    return [(cells.name, next(filter(None, cells), "")[:80]) for cells in read_table(path)]
+    table = open_table(path)
+    first = next(iter(table.batches))
+    return [(name, next(filter(None, first[name]), "")[:80]) for name in table.columns]
 
 
 def _analyse(path: Path, model: Path, archive: Path, choices: dict[str, Any]) -> None:

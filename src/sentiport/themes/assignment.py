@@ -2,38 +2,46 @@
 
 from collections.abc import Sequence
 
-from sentiport.themes.findings import GENERAL, PERSON, REQUEST, Finding, content_of
-from sentiport.themes.grouping import Term, group, keys_of, name_of
+from sentiport.themes.findings import GENERAL, PERSON, REQUEST
+from sentiport.themes.grouping import Keys, Term, group, name_of
 from sentiport.themes.lexicon import Lexicon
 
 
-def found_themes(
-    findings: Sequence[Finding], lexicon: Lexicon
-) -> tuple[dict[str, str], dict[str, str]]:
-    """Each term's theme, and the key of each term that is about a topic."""
-    terms: dict[str, Term] = {}
-    for finding in findings:
-        if finding.term not in terms:
-            terms[finding.term] = Term(finding.term, content_of(finding.term, lexicon))
-        term = terms[finding.term]
-        term.count += 1
-        term.as_aspect += finding.kind == "aspect"
-        term.lean += {"positive": 1, "neutral": 0, "negative": -1}[finding.mention.sentiment]
+class Assignment:
+    def __init__(self, terms: Sequence[Term], lexicon: Lexicon) -> None:
+        """`terms` are a file's commonest, in that order."""
+        self._lexicon = lexicon
+        families: dict[str, list[Term]] = {"": [], REQUEST: []}
+        self.themes: dict[str, str] = {}
+        for term in terms:
+            if (family := self._family(term)) in families:
+                families[family].append(term)
+            else:
+                self.themes[term.text] = family
 
-    themes = {}
-    topics, requests = [], []
-    for term in terms.values():
+        self._keys = {family: Keys(members) for family, members in families.items()}
+        keys = {t.text: self._keys[family].of(t) for family, own in families.items() for t in own}
+        for family, members in families.items():
+            for theme in group(members, keys):
+                name = family + name_of(theme, keys).removeprefix(family)
+                self.themes |= dict.fromkeys((term.text for term in theme.terms), name)
+        self.topic_keys = {term.text: keys[term.text] for term in families[""]}
+        self._commonest = {self._sort(term): term.text for term in reversed(terms)}
+
+    def stand_in(self, rare: Term) -> str | None:
+        """For a term that is too rare to be listed: the commonest listed one of its sort."""
+        family, key, is_praise = self._sort(rare)
+        found = (self._commonest.get((family, key, side)) for side in (is_praise, not is_praise))
+        return next((term for term in found if term is not None), None)
+
+    def _family(self, term: Term) -> str:
         if not term.content:
-            themes[term.text] = GENERAL
-        elif term.text.startswith(REQUEST):
-            requests.append(term)
-        elif term.as_aspect and (person := lexicon.person(term.text)):
-            themes[term.text] = PERSON + person
-        else:
-            topics.append(term)
-    topic_keys = keys_of(topics)
-    for prefix, members, keys in (("", topics, topic_keys), (REQUEST, requests, keys_of(requests))):
-        for theme in group(members, keys):
-            name = prefix + name_of(theme, keys).removeprefix(prefix)
-            themes |= dict.fromkeys((term.text for term in theme.terms), name)
-    return themes, topic_keys
+            return GENERAL
+        if term.text.startswith(REQUEST):
+            return REQUEST
+        person = term.as_aspect and self._lexicon.person(term.text)
+        return PERSON + person if person else ""
+
+    def _sort(self, term: Term) -> tuple[str, str, bool]:
+        family = self._family(term)
+        return family, self._keys[family].of(term) if family in self._keys else "", term.is_praise

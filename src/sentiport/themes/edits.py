@@ -27,7 +27,9 @@ class Edits:
 def read_edits(path: Path, suggested: Mapping[str, str]) -> Edits:
     """`suggested` is what we last wrote there ourselves, which tells the user's rows from ours."""
     table = read_table(path, may_be_empty=True)
-    term_column, theme_column = (columns.named_column(table, n, path) for n in ("term", "theme"))
+    term_column, theme_column = (
+        columns.named_column(table.columns, n, path) for n in ("term", "theme")
+    )
     edits = Edits()
     for row in spreadsheet.without_guards(table).iter_rows(named=True):
         term, theme = term_of(row.pop(term_column)), row.pop(theme_column).strip()

@@ -3,10 +3,12 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from math import log1p
 
 import numpy as np
 
-from sentiport.themes.meanings import Array, meanings, stem, unit
+from sentiport.runtime.decoding import Array
+from sentiport.themes.meanings import meanings, stem, unit
 
 # How close two groups' word vectors must be to join, where the thesaurus is silent. A rare noun
 # needs less, as it is better off in a broad theme than lost.
@@ -16,7 +18,7 @@ _MOST_LEADERS = 300
 _OWN_THEME_SHARE = 0.2
 
 
-@dataclass
+@dataclass(slots=True)
 class Term:
     """A word or phrase as customers wrote it, in lower case."""
 
@@ -24,7 +26,12 @@ class Term:
     content: Sequence[str]
     count: int = 0
     as_aspect: int = 0
-    lean: int = 0  # Positive less negative uses.
+    positive: int = 0
+    negative: int = 0
+
+    @property
+    def is_praise(self) -> bool:
+        return self.positive > self.negative
 
 
 @dataclass
@@ -40,25 +47,25 @@ class Group:
         return 3 * sum(term.as_aspect for term in self.terms) >= self.count
 
 
-def keys_of(terms: Sequence[Term]) -> dict[str, str]:
+class Keys:
     """The stem of each term's telling word: a specific one that is often a term by itself."""
-    weight: defaultdict[str, float] = defaultdict(float)
-    for term in terms:
-        for word in term.content:
-            weight[stem(word)] += term.count * (1 if len(term.content) == 1 else 0.15)
 
-    def key_of(term: Term) -> str:
+    def __init__(self, terms: Iterable[Term]) -> None:
+        self._weight: defaultdict[str, float] = defaultdict(float)
+        for term in terms:
+            for word in term.content:
+                self._weight[stem(word)] += term.count * (1 if len(term.content) == 1 else 0.15)
+
+    def of(self, term: Term) -> str:
         # A compound's head is its last word. A phrase's news comes first: "can't open my account".
         words, fading = (term.content[::-1], 0.95) if term.as_aspect else (term.content, 0.65)
         salience = [
-            np.log1p(weight[stem(word)] + (stem(word) in meanings().topics))
+            log1p(self._weight.get(stem(word), 0) + (stem(word) in meanings().topics))
             * min(meanings().rarity(word), 11)
             * fading**place
             for place, word in enumerate(words)
         ]
-        return stem(words[int(np.argmax(salience))])
-
-    return {term.text: key_of(term) for term in terms}
+        return stem(words[salience.index(max(salience))])
 
 
 def group(terms: Iterable[Term], keys: Mapping[str, str]) -> list[Group]:
@@ -147,5 +154,5 @@ def _by_polarity(whole: Group) -> list[Group]:
     """A battery can be praised or blamed, but "slow" and "fast" cannot share a name."""
     if whole.is_aspect:
         return [whole]
-    sides = ([t for t in whole.terms if (t.lean > 0) == praise] for praise in (False, True))
+    sides = ([t for t in whole.terms if t.is_praise == praise] for praise in (False, True))
     return [Group(side) for side in sides if side]

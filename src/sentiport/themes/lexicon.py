@@ -10,7 +10,8 @@ from sentiport.text import Words
 from sentiport.themes import english
 from sentiport.themes.meanings import meanings, stem
 
-_SAMPLE_CHARACTERS = 1_500_000
+SAMPLE_CHARACTERS = 1_500_000
+_MOST_PHRASES = 150_000
 _JOBS = english.TITLES | english.ROLES
 _PARTICLES = ("in", "into", "up", "out", "off")
 _WEB_ADDRESS = re.compile(r"\b[\w-]+[. ](?:com|net|org|io)\b")
@@ -20,9 +21,8 @@ _WORD = re.compile(r"[^\W\d_]+(?:['’-][^\W\d_]+)*|[.!?\n]")
 
 
 class Lexicon:
-    def __init__(self, texts: Sequence[str]) -> None:
-        distinct = list(dict.fromkeys(texts))
-        sample = distinct[:: 1 + sum(map(len, distinct)) // _SAMPLE_CHARACTERS]
+    def __init__(self, sample: Sequence[str]) -> None:
+        """From distinct texts."""
         uses, reviews, after_this, named, introduced = (Counter[str]() for _ in range(5))
         for text in sample:
             typed = _WORD.findall(re.sub(r"(?i)\b(mrs?|ms|dr)\.", r"\1 ", text))
@@ -65,6 +65,8 @@ class Lexicon:
     def content(self, phrase: str) -> list[str]:
         """The phrase's words that could name a topic."""
         if phrase not in self._content:
+            if len(self._content) > _MOST_PHRASES:
+                self._content.clear()
             plain = _CUSTOMER_SERVICE.sub("support", _WEB_ADDRESS.sub("", phrase))
             forms = _closed_up(Words.of(plain).forms())
             self._content[phrase] = [w for w in forms if w[0].isalpha() and not self._is_empty(w)]

@@ -3,13 +3,11 @@
 from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import snowballstemmer
-from numpy.typing import NDArray
 
-Array = NDArray[Any]
+from sentiport.runtime.decoding import Array
 
 VECTORS = Path(__file__).parents[1] / "data" / "theme_vectors.npz"
 _THESAURUS = VECTORS.with_name("thesaurus.txt")

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from sentiport.auditing import audit
     from sentiport.evaluation import evaluate
     from sentiport.explanation import Explanation, explain
-    from sentiport.run_folder import Run
+    from sentiport.run import Run
     from sentiport.runtime.model import Model, load
     from sentiport.server import serve
     from sentiport.training.verbs import adapt, train
@@ -39,7 +39,7 @@ __all__ = [
 # Imported on first use, so that `sentiport --help` waits for no heavy library.
 _HOMES = {
     "analysis": ("analyze", "report"),
-    "run_folder": ("Run",),
+    "run": ("Run",),
     "auditing": ("audit",),
     "evaluation": ("evaluate",),
     "explanation": ("Explanation", "explain"),

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 
-from sentiport import folders
+from sentiport import folders, language
 from sentiport.errors import SentiportError
 from sentiport.reporting.html import GENERATOR, Piece, marked, render
 from sentiport.runtime.model import ModelSource, load
@@ -41,6 +41,8 @@ def explain(
     """The answer for a text, with the model's attention. Writes a page if given `out`."""
     loaded = load(model)
     [prediction] = loaded.predict([text])
+    if prediction.status == "other_language":
+        raise SentiportError(f"The model does not know the text's language. {language.ADVICE}")
     if prediction.status != "ok":
         cause = prediction.status.replace("_", " ")
         raise SentiportError(f"The text is {cause}. Give one review to explain.")

@@ -10,7 +10,10 @@ ReviewFile = Annotated[
 ]
 RunFolder = Annotated[Path, typer.Argument(metavar="DIR", help="A run folder.")]
 ModelIn = Annotated[
-    Path | None, typer.Option("--model", help="A model folder. Default: the starter model.")
+    str | None,
+    typer.Option(
+        "--model", help="A model folder, or a Hugging Face name. Default: the starter model."
+    ),
 ]
 ModelOut = Annotated[Path, typer.Option("--out", help="The model folder to write.")]
 TextColumns = Annotated[

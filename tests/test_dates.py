@@ -24,7 +24,7 @@ def date_column(frame):
     [
         *("2024-03-04", "2024-03-04T23:30:00-08:00", "2024/03/04", "20240304", "March 4, 2024"),
         *("4th Mar 2024", "Mon, 04 Mar 2024 10:00:00 GMT", "45355", "45355.75", "1709546400"),
-        *("1709546400000", "Reviewed in Canada on March 4, 2024"),
+        *("1709546400000", "2024/03/04 - 10:00", "Reviewed in Canada on March 4, 2024"),
     ],
 )
 def test_spellings(cell):

@@ -236,10 +236,15 @@ def test_one_record_with_a_list_is_still_one_review(saved):
     assert read_reviews(path).texts == ["Great phone"]
 
 
+def test_a_space_after_each_separator_is_part_of_it(saved):
+    path = saved('id, review\n1, "Good, but slow"\n2, Fine\n')
+    assert read_reviews(path).texts == ["Good, but slow", "Fine"]
+
+
 def test_a_nul_is_just_a_character(saved):
     text = "One of the rows has a \0 in the middle of it."
     assert (
-        read_reviews(saved(f"id,text\n1,{text}\n" + "2,This one is fine.\n" * 9)).texts[0] == text
+        read_reviews(saved(f"i\0d,text\n1,{text}\n" + "2,This one is fine.\n" * 9)).texts[0] == text
     )
 
 

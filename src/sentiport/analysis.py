@@ -161,6 +161,7 @@ def _answers(
         with folders.reporting(kept):
             kept.mkdir(exist_ok=True)
     done, total = 0, reviews.height
+    log.info("Analysing %s rows.", f"{total:,}")
     hidden = True if on_progress else None  # None hides the bar unless there is a terminal.
 
     def advance(rows: int) -> None:
@@ -176,7 +177,7 @@ def _answers(
         with tqdm(total=total, desc="Reading", unit="row", disable=hidden) as bar:
             answers = reviews.map(partial(asked.answered, advance=advance))
     if total > BATCH_ROWS:
-        log.info("Finding the themes of %s rows.", f"{total:,}")
+        log.info("Finding the themes.")
     return answers
 
 

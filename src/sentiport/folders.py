@@ -32,10 +32,12 @@ class Stage:
         """Where to write the file that is to have this name."""
         number = _MARKER if name == self._marker and self._count else f"{self._count:02}"
         self._count += 1
-        return self._folder / _STAGE / f"{number}-{name}"
+        path = self._folder / _STAGE / f"{number}-{name}"
+        path.touch()
+        return path
 
     def remove(self, name: str) -> None:
-        self.path(name + _GONE).touch()
+        self.path(name + _GONE)
 
 
 def check_writable(folder: Path, marker: str) -> None:

@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -36,18 +37,24 @@ def analyze(
 
     If a run is stopped, the same command goes on from where it was.
     """
+    # Arrow's own allocator reserves 1 GB of addresses at once, which `ulimit -v` may not allow.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     folder = out or Path(f"{'stdin' if file == Path('-') else file.stem}-sentiport")
-    run = sentiport.analyze(
-        file,
-        folder,
-        model=model,
-        text=text or (),
-        date=date,
-        date_order=date_order,
-        rating=rating,
-        by=by,
-        themes=themes,
-        format=table_format,
-        export=export,
-    )
+    try:
+        run = sentiport.analyze(
+            file,
+            folder,
+            model=model,
+            text=text or (),
+            date=date,
+            date_order=date_order,
+            rating=rating,
+            by=by,
+            themes=themes,
+            format=table_format,
+            export=export,
+        )
+    except KeyboardInterrupt:
+        typer.echo("Stopped. The same command goes on from here.", err=True)
+        raise
     show_run(run, folder)

@@ -12,7 +12,9 @@ from dateutil import parser
 from sentiport.batches import Batches, distinct_texts, sums
 from sentiport.errors import SentiportError
 
-_DAY_AND_MONTH = re.compile(r"\b([0-9]{1,2}) ?[./-] ?([0-9]{1,2}) ?[./-] ?(?:\d{4}|\d{2})\b")
+_DAY_AND_MONTH = re.compile(
+    r"(?:^|[^\d./-])([0-9]{1,2}) ?[./-] ?([0-9]{1,2}) ?[./-] ?(?:\d{4}|\d{2})\b"
+)
 _SAMPLE = 300
 _EXCEL_EPOCH = date(1899, 12, 30)
 

@@ -27,13 +27,14 @@ def table_of_text(text: IO[str], kind: str) -> Iterator[pl.DataFrame]:
         separator = dialect.delimiter if dialect else ","
 
     may_be_lines = kind in (".txt", "")
-    named = separator and any(
-        # "Good food, location" is a review, though "location" is a usual name.
-        columns.is_header(cells := line.split(separator))
-        and (columns.names_a_text(cells) or not (may_be_lines or f"{separator} " in line))
+    headers = [
+        cells
         for line in re.split(r"[\r\n]+", sample.strip())[:5]
-    )
-    if not named:
+        if separator and columns.is_header(cells := line.split(separator))
+        # "Good food, location" is a review, though "location" is a usual name.
+        if columns.names_a_text(cells) or not (may_be_lines or f"{separator} " in line)
+    ]
+    if not headers:
         lenient = csv.reader(sample.splitlines(True), delimiter=separator or _NO_SEPARATOR)
         head = list(islice(filter(None, lenient), grids.SAMPLE_ROWS))
         # Prose has a space after its commas. Such a file is one column that nobody quoted.
@@ -44,7 +45,8 @@ def table_of_text(text: IO[str], kind: str) -> Iterator[pl.DataFrame]:
         regular = separator and len(head) > 1 and {len(row) for row in head[:-1]} == {len(head[0])}
         if kind == ".txt" or (may_be_lines and not (regular and len(head[0]) > 1)):
             return (grids.frame(["text"], rows) for rows in grids.batched(_one_a_line(text)))
-    return grids.table_of_grid(_rows(text, separator or _NO_SEPARATOR))
+    spaced = bool(headers) and all(name.startswith(" ") for name in headers[0][1:])
+    return grids.table_of_grid(_rows(text, separator or _NO_SEPARATOR, spaced))
 
 
 def _lines(text: IO[str]) -> Iterator[str]:
@@ -65,12 +67,14 @@ def _one_a_line(text: IO[str]) -> Iterator[Row]:
         blanks = 0 if review else blanks + 1
 
 
-def _rows(text: IO[str], separator: str) -> Iterator[Row]:
+def _rows(text: IO[str], separator: str, spaced: bool) -> Iterator[Row]:
     csv.field_size_limit(max(csv.field_size_limit(), grids.MOST_ROW_CHARACTERS))
     unquoted = separator in "\t|" and _is_unquoted(text, separator)
     quoting: Literal[0, 3] = csv.QUOTE_NONE if unquoted else csv.QUOTE_MINIMAL
     # Strict, because a lenient reader lets an unclosed quote swallow the rows after it.
-    reader = csv.reader(_lines(text), delimiter=separator, quoting=quoting, strict=True)
+    reader = csv.reader(
+        _lines(text), delimiter=separator, quoting=quoting, skipinitialspace=spaced, strict=True
+    )
     done = 0
     try:
         for row in reader:

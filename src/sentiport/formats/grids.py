@@ -106,7 +106,7 @@ def batched(rows: Iterable[Row]) -> Iterator[list[Row]]:
 def distinct_names(header: Iterable[str]) -> list[str]:
     names: dict[str, None] = {}
     for place, name in enumerate(header, start=1):
-        name = name or f"column_{place}"
+        name = name.replace("\0", "") or f"column_{place}"  # Arrow ends a name at a NUL.
         if re.fullmatch(r"(?s)\*|\^.*\$", name):  # Polars would read these as patterns.
             name = f"input_{name}"
         while name in names or name == NUMBER:

@@ -15,6 +15,7 @@ from sentiport.text import sentence_around, sentence_cuts
 from sentiport.themes import english
 
 _MOST_TYPICAL, _MOST_SEVERE = 4, 5
+_REACH = 1000  # Further than any quote.
 _SIDE = ("theme", "sentiment")
 _GRAVE = rf"(?i)\b({'|'.join(sorted(english.GRAVE))})(s|ed|ing|mers?)?\b"
 
@@ -69,12 +70,19 @@ def _typicality(
     words = pl.col("sentence").str.count_matches(r"\S+")
     fit = (words / 12).clip(upper_bound=1) * (35 / words).clip(upper_bound=1)
     usual = pl.col("count").fill_null(1) * pl.col("count_right").fill_null(1)
-    return (
+    scored = (
         said_in(batch, "text", "recent")
         .filter(shown)
         .join(terms, [*_SIDE, "term"], "left")
         .join(opinions, [*_SIDE, "opinion"], "left", nulls_equal=True)
         .with_columns(score=pl.col("confidence") * fit * usual**0.15)
+    )
+    # Of a long text, only the part near the finding travels on.
+    first = (pl.min_horizontal("start", "opinion_start") - _REACH).clip(lower_bound=0)
+    last = pl.max_horizontal("end", "opinion_end") + _REACH
+    return _most_typical(scored).with_columns(
+        pl.col("text").str.slice(first, last - first),
+        pl.col("start", "end", "opinion_start", "opinion_end") - first,
     )
 
 

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from contextlib import nullcontext
+from contextlib import ExitStack
 from datetime import date
 from functools import partial
 from itertools import accumulate, chain
@@ -89,10 +89,12 @@ def report(
     for name in (text, date, rating, by):  # A mistyped name should not wait for the predictions.
         if name not in (None, "none"):
             named_column(predicted.columns, str(name), "The DataFrame")
-    names, cells = _cells(predicted)
-    layout = Chooser("The DataFrame", names, cells).layout(text, date, date_order, rating, by)
 
-    with folders.held(folder, run_folder.FACTS) if folder else nullcontext():
+    with ExitStack() as until_done:
+        if folder:
+            until_done.enter_context(folders.held(folder, run_folder.FACTS))
+        names, cells = _cells(predicted, until_done)
+        layout = Chooser("The DataFrame", names, cells).layout(text, date, date_order, rating, by)
         own, carried = edits_for(folder, carried)
         grouped = themed(cells.map(partial(_answers, layout)), own, carried)
         summary = Summary(grouped.reviews, first_day)
@@ -108,11 +110,13 @@ def report(
 class _Cluster:
     """Batches on the executors' disks, each packed into one element of an RDD."""
 
-    def __init__(self, batches: "RDD[bytes]") -> None:
-        self._batches = batches.persist(StorageLevel.DISK_ONLY)
+    def __init__(self, batches: "RDD[bytes]", until_done: ExitStack) -> None:
+        self._batches, self._until_done = batches.persist(StorageLevel.DISK_ONLY), until_done
+        until_done.callback(batches.unpersist)
 
     def map(self, step: Step) -> Self:
-        return type(self)(self._batches.map(lambda own: packed(step(pl.read_ipc_stream(own)))))
+        stepped = self._batches.map(lambda batch: packed(step(pl.read_ipc_stream(batch))))
+        return type(self)(stepped, self._until_done)
 
     def gather(self, *totals: Total) -> list[pl.DataFrame]:
         def of_partition(batches: Iterable[bytes]) -> Iterator[list[pl.DataFrame]]:
@@ -134,8 +138,8 @@ def _predicted(
 ) -> Iterator[pa.RecordBatch]:
     for batch in batches:
         texts = batch.column(place).to_pylist()
-        # One at a time, as a task has one core and a longer list would take them all.
         rows = {}
+        # One at a time, as a task has one core and a longer list would take them all.
         for text in dict.fromkeys(texts):
             [answer] = model.value.predict([text])
             mentions = [tuple(getattr(m, name) for name in MENTION_FIELDS) for m in answer.mentions]
@@ -144,7 +148,7 @@ def _predicted(
         yield pa.record_batch([*batch.columns, *added], [*batch.schema.names, *_ADDED.names])
 
 
-def _cells(predicted: DataFrame) -> tuple[list[str], _Cluster]:
+def _cells(predicted: DataFrame, until_done: ExitStack) -> tuple[list[str], _Cluster]:
     """The user's simple columns as strings, after NUMBER and before the answers."""
     theirs = [
         place
@@ -157,7 +161,7 @@ def _cells(predicted: DataFrame) -> tuple[list[str], _Cluster]:
     plain, ours = _plainly_named(predicted), map(predicted.columns.index, ANSWER)
     chosen = plain.select(*(plain[n].cast("string") for n in theirs), *(plain[n] for n in ours))
     unnumbered = chosen.mapInArrow(partial(_packed, names), "height long, batch binary").rdd
-    unnumbered.persist(StorageLevel.DISK_ONLY)
+    until_done.callback(unnumbered.persist(StorageLevel.DISK_ONLY).unpersist)
 
     def numbered(
         firsts: list[int], index: int, parts: Iterable[tuple[int, bytes]]
@@ -172,7 +176,7 @@ def _cells(predicted: DataFrame) -> tuple[list[str], _Cluster]:
     if not sum(heights):
         raise SentiportError("The DataFrame holds no reviews.")
     firsts = list(accumulate(heights, initial=1))
-    return names, _Cluster(unnumbered.mapPartitionsWithIndex(partial(numbered, firsts)))
+    return names, _Cluster(unnumbered.mapPartitionsWithIndex(partial(numbered, firsts)), until_done)
 
 
 def _packed(names: list[str], batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:

@@ -11,6 +11,7 @@ import polars as pl
 import pyarrow.parquet as pq
 import xlsxwriter
 from xlsxwriter.exceptions import FileCreateError
+from xlsxwriter.worksheet import Worksheet
 
 from sentiport.errors import SentiportError
 from sentiport.formats.grids import NUMBER
@@ -71,23 +72,30 @@ def _write_workbook(path: Path, batches: Iterable[pl.DataFrame], numeric: Contai
         book = xlsxwriter.Workbook(path, {"constant_memory": True, "tmpdir": scratch})
         book.use_zip64()
         book.set_properties({"created": datetime(2000, 1, 1)})  # So that reruns are identical.
-        bold, sheet, line = book.add_format({"bold": True}), None, 0
-        for batch in batches:
-            may_count = [name in numeric for name in batch.columns]
-            for row in chain([()] if sheet is None else [], batch.iter_rows()):
-                if sheet is None or line == _SHEET_ROWS:
-                    sheet, line = book.add_worksheet(), 0
-                    sheet.freeze_panes(1, 0)
-                    for place, name in enumerate(batch.columns):
-                        sheet.write_string(0, place, name, bold)
-                line += bool(row)
-                for place, value in enumerate(row):
-                    if not isinstance(value, str):
-                        sheet.write(line, place, value)
-                    elif may_count[place] and _PLAIN_NUMBER.fullmatch(value):
-                        sheet.write_number(line, place, float(value))
-                    elif value:
-                        sheet.write_string(line, place, value)
+        bold, batches = book.add_format({"bold": True}), iter(batches)
+        first = next(batches)
+        may_count = [name in numeric for name in first.columns]
+
+        def new_sheet() -> Worksheet:
+            sheet = book.add_worksheet()
+            sheet.freeze_panes(1, 0)
+            for place, name in enumerate(first.columns):
+                sheet.write_string(0, place, name, bold)
+            return sheet
+
+        sheet = new_sheet()
+        rows = (row for batch in chain([first], batches) for row in batch.iter_rows())
+        for number, row in enumerate(rows):
+            line = number % _SHEET_ROWS + 1
+            if number and line == 1:
+                sheet = new_sheet()
+            for place, value in enumerate(row):
+                if not isinstance(value, str):
+                    sheet.write(line, place, value)
+                elif may_count[place] and _PLAIN_NUMBER.fullmatch(value):
+                    sheet.write_number(line, place, float(value))
+                elif value:
+                    sheet.write_string(line, place, value)
         try:
             book.close()
         except FileCreateError as error:

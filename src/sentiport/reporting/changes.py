@@ -18,10 +18,11 @@ from sentiport.runtime.decoding import Array
 Kind = Literal["lasting", "burst"]
 Count = tuple[int, int]  # Reviews that say it, and all reviews.
 
-# The chance of any false flag, for each kind. Together they stay under 5%.
-_ERROR_RATE = 0.024
+# The chance of any false flag, for each kind. Together they stay under 5%, with room for the
+# error in a bar that is set from so many shuffles.
+_ERROR_RATE = 0.02
 _KINDS: tuple[Kind, ...] = ("lasting", "burst")
-_SHUFFLES = 500
+_SHUFFLES = 2000
 _MOST_PERIODS = 160
 _BURST_PERIODS = (1, 2, 4, 7, 14)
 _LEAST_SIDE = 0.1  # A lasting change has this share of the reviews on each side.

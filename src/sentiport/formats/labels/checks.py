@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from itertools import accumulate
 
 from sentiport.errors import first_line
+from sentiport.formats.records import MOST_NESTING
 from sentiport.schema import SENTIMENTS, Example, Label, Sentiment
 
-MOST_NESTING = 100
 TOO_DEEP = f"it is nested over {MOST_NESTING} deep"
 
 # Start, end, and a sentiment as the file spells it.

@@ -8,13 +8,13 @@ from defusedxml.ElementTree import DefusedXMLParser
 
 from sentiport.formats.labels.checks import (
     CONFLICT,
-    MOST_NESTING,
     TOO_DEEP,
     BadLabelError,
     at,
     check_spans,
     sentiment_of,
 )
+from sentiport.formats.records import MOST_NESTING
 from sentiport.schema import Example, Label
 
 

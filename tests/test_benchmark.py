@@ -5,9 +5,9 @@ import synthetic
 from conftest import ROOT
 
 from sentiport import SentiportError
-from sentiport.benchmark import documents, tables
+from sentiport.benchmark import tables
 from sentiport.benchmark.results import Case, Results
-from sentiport.schema import Example
+from sentiport.formats.public_data import split_documents
 
 
 def test_results_replace_a_case_and_keep_the_others(tmp_path):
@@ -28,16 +28,19 @@ def test_a_file_that_is_not_results_is_left_alone(tmp_path):
     assert (tmp_path / "r.csv").read_text() == "review\nmine\n"
 
 
-def test_the_documents_split_is_balanced_and_fixed():
-    examples = [Example(f"{s}{n}", s) for s in ("positive", "negative") for n in range(3000)]
-    development, test = documents.split(examples)
+def test_the_documents_split_is_balanced_and_fixed(tmp_path):
+    (tmp_path / "documents/dvd").mkdir(parents=True)
+    for name in ("positive", "negative"):
+        lines = "\n".join(f"{name}{n}" for n in range(3000))
+        (tmp_path / f"documents/dvd/review_{name}").write_text(lines)
+    development, test = split_documents(tmp_path, "dvd")
     assert [sum(e.sentiment == "positive" for e in part) for part in (development, test)] == [
         500,
         2500,
     ]
     assert len({*development, *test}) == 6000
     random.seed(5)
-    assert documents.split(examples) == (development, test)
+    assert split_documents(tmp_path, "dvd") == (development, test)
 
 
 def test_a_benchmark_runs_once_and_then_resumes(command, tmp_path):

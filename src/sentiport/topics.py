@@ -45,7 +45,7 @@ class TopicModel:
         expected, repeats = self._expected[:, list(counts)], np.array(list(counts.values()))
         gamma = np.ones(len(expected))
         for _ in range(_MOST_ROUNDS):
-            theta = np.exp(_digamma(gamma) - _digamma(gamma.sum()))
+            theta = np.exp(_digamma(gamma))  # Its normaliser would cancel below.
             before = gamma
             gamma = self.prior + theta * (expected @ (repeats / (theta @ expected + 1e-16)))
             if np.abs(gamma - before).mean() < _TOLERANCE:

@@ -6,8 +6,9 @@ from functools import partial
 from pathlib import Path
 
 from sentiport import metrics
-from sentiport.benchmark.corpus import review_vectors
-from sentiport.benchmark.published import ASPECT_PAIRS
+from sentiport.benchmark import auto
+from sentiport.benchmark.corpus import sal_vectors
+from sentiport.benchmark.published import ASPECT_PAIRS, LANGUAGE_PAIRS
 from sentiport.benchmark.results import Case, Results, Row, chosen, recipe_of
 from sentiport.benchmark.workers import Figures, run_cases
 from sentiport.formats import public_data
@@ -41,18 +42,23 @@ def run(
     seeds: Sequence[int] = (),
     variants: Sequence[str] = (),
 ) -> list[Row]:
-    chosen("--method", [method], ["sal"])
-    chosen("--protocol", [protocol], ["paper", "all"])
-    recipes = {
-        Case.of(method, variant, protocol, pair, seed): _recipe(variant)
+    chosen("--method", [method], ["sal", *auto.METHODS])
+    sal = method == "sal"
+    chosen("--protocol", [protocol], ["paper", "all"] + ["cross-lingual"] * (not sal))
+    known = LANGUAGE_PAIRS if protocol == "cross-lingual" else ASPECT_PAIRS
+    cases = [
+        Case.of(method, variant, protocol, pair, seed)
         for seed in seeds or [0]
-        for variant in chosen("--variants", variants, VARIANTS) or [""]
-        for pair in chosen("--pairs", pairs, ASPECT_PAIRS) or ASPECT_PAIRS
-    }
+        for variant in chosen("--variants", variants, VARIANTS if sal else auto.VARIANTS) or [""]
+        for pair in chosen("--pairs", pairs, known) or known
+    ]
+    recipes = {case: _recipe(case.variant) if sal else auto.aspect_recipe(case) for case in cases}
     results = Results(out)
     missing = {case: recipe for case, recipe in recipes.items() if not results.has(case, recipe)}
-    if missing:
-        run_cases(partial(_measure, data, review_vectors(data, out)), missing, results)
+    if missing and sal:
+        run_cases(partial(_measure, data, sal_vectors(data, out)), missing, results)
+    elif missing:
+        run_cases(partial(auto.measure_aspects, data, out), missing, results)
     return results.of(recipes)
 
 

@@ -1,6 +1,5 @@
 """Cross-domain review sentiment on TDAN's twenty pairs."""
 
-import random
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
@@ -8,23 +7,23 @@ from functools import cache, partial
 from pathlib import Path
 
 from sentiport import metrics
-from sentiport.benchmark import references
-from sentiport.benchmark.corpus import review_vectors
+from sentiport.benchmark import auto, references
+from sentiport.benchmark.corpus import CONTEXT_VECTORS, tdan_vectors
 from sentiport.benchmark.published import DOCUMENT_PAIRS
 from sentiport.benchmark.results import Case, Results, Row, chosen, recipe_of
 from sentiport.benchmark.workers import Figures, run_cases
 from sentiport.formats import public_data
 from sentiport.runtime.model import Model, load
 from sentiport.runtime.tdan import TdanPredictor
-from sentiport.schema import Example, Prediction
+from sentiport.schema import Prediction
 from sentiport.text import Words
 from sentiport.topics import SOURCE, TARGET
 from sentiport.training.networks.tdan import TdanShape
 from sentiport.training.selection import hold_out
 from sentiport.training.tdan import PRESETS, TdanSettings, WordSource, fit_tdan
-from sentiport.training.vectors import WORD2VEC, read_vectors
+from sentiport.training.vectors import read_vectors
 
-METHODS = ("tdan", "dann", "linear")
+METHODS = ("auto", "tdan", "dann", "linear")
 VARIANTS = {
     "": PRESETS["compact"],
     "paper-preset": PRESETS["paper"],
@@ -36,7 +35,6 @@ VARIANTS = {
 }
 # Each protocol, and the domain whose held-out labels choose the weights under it.
 PROTOCOLS = {"paper": "target", "unsupervised": "source"}
-_DEVELOPMENT_PER_CLASS = 500
 _NON_PIVOT_RATIO = 3
 
 
@@ -48,48 +46,46 @@ def run(
     seeds: Sequence[int] = (),
     variants: Sequence[str] = (),
 ) -> list[Row]:
-    methods = chosen("--method", methods, METHODS) or (["tdan"] if variants else METHODS)
+    methods = chosen("--method", methods, [*METHODS, "source-only"])
+    methods = methods or (["tdan"] if variants else METHODS)
     recipes = {
-        Case.of(method, variant, "paper", pair, seed): _recipe(method, variant)
+        Case.of(method, variant, _protocols(method)[0], pair, seed): _recipe(method, variant)
         for seed in seeds or [0]
         for method in methods
         for variant in (method == "tdan" and chosen("--variants", variants, VARIANTS)) or [""]
         for pair in chosen("--pairs", pairs, DOCUMENT_PAIRS) or DOCUMENT_PAIRS
     }
     results = Results(out)
-    both = {case: [case._replace(protocol=name) for name in PROTOCOLS] for case in recipes}
+    given = {c: [c._replace(protocol=name) for name in _protocols(c.method)] for c in recipes}
     missing = {
         case: recipe
         for case, recipe in recipes.items()
-        if not all(results.has(each, recipe) for each in both[case])
+        if not all(results.has(each, recipe) for each in given[case])
     }
-    vectors = review_vectors(data, out) if any(c.method == "tdan" for c in missing) else None
-    run_cases(partial(_measure, data, vectors), missing, results)
-    return results.of([each for cases in both.values() for each in cases])
+    vectors = tdan_vectors(data, out) if any(c.method == "tdan" for c in missing) else None
+    run_cases(partial(_measure, data, out, vectors), missing, results)
+    return results.of([each for cases in given.values() for each in cases])
 
 
-def split(examples: Sequence[Example]) -> tuple[list[Example], list[Example]]:
-    """The paper's 1,000 development and 5,000 test reviews, both balanced and always the same."""
-    development, test = [], []
-    for sentiment in ("positive", "negative"):
-        own = [example for example in examples if example.sentiment == sentiment]
-        random.Random(0).shuffle(own)
-        development += own[:_DEVELOPMENT_PER_CLASS]
-        test += own[_DEVELOPMENT_PER_CLASS:]
-    return development, test
+def _protocols(method: str) -> list[str]:
+    return ["unsupervised"] if method in auto.METHODS else list(PROTOCOLS)
 
 
 def _recipe(method: str, variant: str) -> str:
+    if method in auto.METHODS:
+        return auto.REVIEW_RECIPE
     if method == "tdan":
         starter = load().bundle.id if variant == "aspect-words" else None
-        return recipe_of(asdict(VARIANTS[variant]), WORD2VEC, starter)
+        return recipe_of(asdict(VARIANTS[variant]), CONTEXT_VECTORS, starter)
     return recipe_of(references.DANN if method == "dann" else references.LINEAR)
 
 
-def _measure(data: Path, vectors: Path | None, case: Case) -> Figures:
+def _measure(data: Path, results: Path, vectors: Path | None, case: Case) -> Figures:
+    if case.method in auto.METHODS:
+        return auto.measure_reviews(data, results, case)
     seed = int(case.seed)
     source, source_held_out = hold_out(public_data.documents(data, case.source), seed)
-    development, test = split(public_data.documents(data, case.target))
+    development, test = public_data.split_documents(data, case.target)
     held_out = {"source": source_held_out, "target": development}
     # Sorted, so that not even their order carries the target's labels.
     target = sorted(example.text for example in development + test)
@@ -105,7 +101,9 @@ def _measure(data: Path, vectors: Path | None, case: Case) -> Figures:
         words = _word_source(case.variant, [example.text for example in source], target)
         settings = VARIANTS[case.variant]
         bundles = fit_tdan(source, held_out, target, read_vectors(vectors), settings, seed, words)
-        answers = {name: _predict(Model(bundle), words, texts) for name, bundle in bundles.items()}
+        distinct = {bundle.id: bundle for bundle in bundles.values()}
+        by_id = {key: _predict(Model(bundle), words, texts) for key, bundle in distinct.items()}
+        answers = {name: by_id[bundle.id] for name, bundle in bundles.items()}
     return {
         case._replace(protocol=protocol): {
             "accuracy": metrics.score(test, answers[name])["accuracy"]
@@ -123,14 +121,7 @@ def _predict(model: Model, words: WordSource | None, texts: Sequence[str]) -> li
 def _word_source(variant: str, source: Sequence[str], target: Sequence[str]) -> WordSource | None:
     """The paper's rivals to topic words."""
     if variant == "aspect-words":
-        starter = load()
-
-        @cache
-        def aspects(text: str) -> list[str]:
-            named = " ".join(mention.aspect for mention in starter.predict([text])[0].mentions)
-            return list(dict.fromkeys(Words.of(named).forms()))
-
-        return lambda words, _: aspects(words.text)
+        return lambda words, _: _aspect_words(words.text)
     if variant == "non-pivot-words":
         reviews_with = {
             side: Counter(word for text in texts for word in set(Words.of(text).forms()))
@@ -142,3 +133,12 @@ def _word_source(variant: str, source: Sequence[str], target: Sequence[str]) -> 
             if reviews_with[side][word] >= _NON_PIVOT_RATIO * (reviews_with[-side][word] + 1)
         ]
     return None
+
+
+@cache
+def _aspect_words(text: str) -> list[str]:
+    named = " ".join(mention.aspect for mention in _starter().predict([text])[0].mentions)
+    return list(dict.fromkeys(Words.of(named).forms()))
+
+
+_starter = cache(load)

@@ -5,6 +5,7 @@ from itertools import permutations
 from sentiport.formats.public_data import DOCUMENT_DOMAINS
 
 DOCUMENT_PAIRS = tuple(map(":".join, permutations(DOCUMENT_DOMAINS, 2)))
+LANGUAGE_PAIRS = ("english:spanish", "english:french")
 ASPECT_PAIRS = (
     "service:rest",
     "laptop:rest",

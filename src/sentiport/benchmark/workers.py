@@ -10,6 +10,7 @@ from concurrent.futures import ProcessPoolExecutor, as_completed
 
 import torch
 
+from sentiport.benchmark import cache
 from sentiport.benchmark.results import Case, Results
 from sentiport.runtime.model import usable_cores
 
@@ -41,5 +42,7 @@ def _prepare() -> None:
 
 
 def _timed(measure: Callable[[Case], Figures], case: Case) -> tuple[Figures, float]:
-    start = time.perf_counter()
-    return measure(case), time.perf_counter() - start
+    """Seconds of one core, which other work on the machine does not stretch."""
+    start = time.process_time()
+    figures = measure(case)
+    return figures, time.process_time() - start + cache.seconds_spared()

@@ -46,8 +46,8 @@ def speed(
 def aspects(
     data: Data,
     out: Out = Path("benchmarks/aspects.csv"),
-    method: Annotated[str, typer.Option(metavar="sal")] = "sal",
-    protocol: Annotated[str, typer.Option(metavar="paper|all")] = "paper",
+    method: Annotated[str, typer.Option(metavar="sal|auto")] = "sal",
+    protocol: Annotated[str, typer.Option(metavar="paper|all|cross-lingual")] = "paper",
     pairs: Pairs = None,
     seeds: Seeds = None,
     variants: Variants = None,
@@ -62,7 +62,7 @@ def aspects(
 def documents(
     data: Data,
     out: Out = Path("benchmarks/documents.csv"),
-    method: Annotated[list[str] | None, typer.Option(metavar="tdan,dann,linear")] = None,
+    method: Annotated[list[str] | None, typer.Option(metavar="auto,tdan,dann,linear")] = None,
     pairs: Pairs = None,
     seeds: Seeds = None,
     variants: Variants = None,

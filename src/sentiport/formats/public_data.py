@@ -1,5 +1,6 @@
 """Where the public data sets lie in a data folder. docs/data.md says where to get them."""
 
+import random
 import re
 from pathlib import Path
 
@@ -20,6 +21,10 @@ def aspects(data: Path, domain: str, split: str, only_with_aspects: bool) -> lis
     return [example for example in examples if example.mentions or not only_with_aspects]
 
 
+def restaurants(data: Path, language: str, split: str) -> list[Example]:
+    return read_labels(data / f"semeval/2016_restaurants_{language}_{split}.xml")
+
+
 def opinion_lexicons(data: Path) -> list[Path]:
     semeval = ("14semeval_laptop", "15semeval_rest", "16semeval_rest")
     names = ["mpqa_full", *(f"sent_lexicon_{name}" for name in semeval)]
@@ -34,6 +39,18 @@ def documents(data: Path, domain: str) -> list[Example]:
         for path in [data / "documents" / domain / f"review_{sentiment}"]
         for line in re.findall(r"[^\r\n]+", files.decode(files.read_bytes(path), path))
     ]
+
+
+def split_documents(data: Path, domain: str) -> tuple[list[Example], list[Example]]:
+    """TDAN's 1,000 development and 5,000 test reviews, both balanced and always the same."""
+    examples = documents(data, domain)
+    development, test = [], []
+    for sentiment in ("positive", "negative"):
+        own = [example for example in examples if example.sentiment == sentiment]
+        random.Random(0).shuffle(own)
+        development += own[:500]
+        test += own[500:]
+    return development, test
 
 
 def starter_aspect_tests(data: Path) -> dict[str, list[Example]]:

@@ -1,5 +1,7 @@
 """Prediction with an exported encoder network."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from sentiport.bundle import NETWORK, Bundle
@@ -27,8 +29,12 @@ class EncoderPredictor:
         return []
 
     def read(self, words: Words) -> Reading:
+        return Reading._make(self.outputs(words))
+
+    def outputs(self, words: Words) -> Sequence[Array]:
+        """Each of the network's outputs, with a row for every word."""
         rows = self._splitter.rows(words)
-        return Reading._make(joined([row.window for row in rows], list(map(self._run, rows))))
+        return joined([row.window for row in rows], list(map(self._run, rows)))
 
     def _run(self, row: Row) -> list[Array]:
         # One window a call: int8 activations are scaled over a whole input, so in a batch a

@@ -29,15 +29,23 @@ def with_card(bundle: Bundle, facts: Mapping[str, object], held_out: Sequence[Ex
     scores = metrics.score(held_out, Model(bundle).predict(e.text for e in held_out))
     summary = ", ".join(f"{name} {value:.1f}" for name, value in scores.items())
     log.info("On %d held-out labelled texts: %s", len(held_out), summary)
+    findings = [
+        f"Scores on {len(held_out):,} held-out labelled texts, in percent: {summary}",
+        "",
+        "The held-out texts chose the weights and come from the labels' own domain, so expect",
+        "lower scores elsewhere. `sentiport evaluate` measures the model on other labels.",
+    ]
+    return Model(replace(bundle, card=card_of(bundle, facts, findings)))
+
+
+def card_of(bundle: Bundle, facts: Mapping[str, object], findings: Sequence[str]) -> str:
     lines = [
         f"# A sentiport model ({bundle.method})",
         "",
         f"Trained with sentiport {__version__}. Use it with `--model FOLDER` or `sentiport.load`.",
         "",
         *(f"- {name}: {value}" for name, value in facts.items()),
-        f"- Scores on {len(held_out):,} held-out labelled texts, in percent: {summary}",
         "",
-        "The held-out texts chose the weights and come from the labels' own domain, so expect",
-        "lower scores elsewhere. `sentiport evaluate` measures the model on other labels.",
+        *findings,
     ]
-    return Model(replace(bundle, card="\n".join(lines) + "\n"))
+    return "\n".join(lines) + "\n"

@@ -1,10 +1,11 @@
 """Fitting the encoder network to targets, and reading texts with it in torch."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path, PurePath
 from statistics import fmean
-from typing import Any
 
 import numpy as np
 import torch
@@ -20,6 +21,7 @@ from sentiport.runtime.pieces import Row, Splitter
 from sentiport.schema import Example, Prediction
 from sentiport.text import Words
 from sentiport.training import batches, loop
+from sentiport.training.checkpoint import Checkpoint
 from sentiport.training.networks.encoder import EncoderNetwork, Logits, reading_of
 from sentiport.training.targets import Targets
 
@@ -36,6 +38,7 @@ class Schedule:
     # The share of tokens hidden at each step. It stands in for dropout, which is slow on a CPU,
     # and makes the network judge a word by its context, as it must in a new domain.
     masking: float = 0.05
+    frozen: float = 0.0  # The share of the layers, from the bottom, that stay as they are.
 
 
 class Encoder:
@@ -49,26 +52,19 @@ class Encoder:
         self.splitter = Splitter(tokenizer_json)
 
     @classmethod
-    def pretrained(cls, name: str) -> "Encoder":
+    def pretrained(cls, name: str, trimmed: bool = False) -> "Encoder":
         """Fresh heads on the Hugging Face encoder with this name, or in this folder."""
-        transformers.logging.set_verbosity_error()
-        transformers.logging.disable_progress_bar()
-        try:
+        config = configuration(name, trimmed)
+        with _loading(name):
             tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
             backbone = transformers.AutoModel.from_pretrained(
                 name,
+                config=config,
                 attn_implementation="eager",  # The fused kernel's backward pass is slower on CPUs.
                 dtype=torch.float32,
                 use_safetensors=True,
                 trust_remote_code=False,
             )
-        except (OSError, ValueError) as error:
-            raise SentiportError(
-                f"Cannot load the encoder {name}: {first_line(error)} "
-                "Give a Hugging Face encoder's name or folder, with safetensors weights."
-            ) from error
-        if backbone.config.is_encoder_decoder:
-            raise SentiportError(f"{name} has a decoder too. Give an encoder, such as BERT's kin.")
         tokenizer_json = tokenizer.backend_tokenizer.to_str()
         return cls(EncoderNetwork(backbone), tokenizer_json, tokenizer.mask_token_id)
 
@@ -96,10 +92,20 @@ class Encoder:
         return list(map(decoder.decode, words, self.read(words)))
 
     def fit(
-        self, targets: Sequence[Targets], held_out: Sequence[Example], schedule: Schedule, seed: int
+        self,
+        targets: Sequence[Targets],
+        held_out: Sequence[Example],
+        schedule: Schedule,
+        seed: int,
+        checkpoint: Path | None = None,
     ) -> Decoder:
-        """Train, keep the weights that do best on `held_out`, and say which answers were learnt."""
+        """Train, and say which answers were learnt.
+
+        The weights that do best on `held_out` are kept. With none held out the last ones are, and
+        a stopped fit can carry on from its `checkpoint`.
+        """
         decoder = self.prepare(targets)
+        self._freeze(schedule.frozen)
         rng = random.Random(seed)
         lessons = batches.lessons_of(targets, self.splitter)
         steps = [
@@ -111,13 +117,14 @@ class Encoder:
         trained = {n: p for n, p in self.network.named_parameters() if p.requires_grad}
         body = [p for name, p in trained.items() if name.startswith("backbone.")]
         heads = [p for name, p in trained.items() if not name.startswith("backbone.")]
-        groups: list[dict[str, Any]] = [{"params": body}, {"params": heads, "lr": 1e-3}]
-        optimizer = torch.optim.AdamW(groups, schedule.learning_rate, (0.9, 0.98), fused=True)
-        decay = transformers.get_linear_schedule_with_warmup(
-            optimizer, len(steps) // 16, len(steps)
-        )
+        groups, rates = [{"params": body}, {"params": heads}], (schedule.learning_rate, 1e-3)
+        optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
+        saved = Checkpoint(checkpoint, trained, optimizer)
 
         def step(batch: list[batches.Lesson]) -> None:
+            pace = loop.rise_and_fall(saved.steps, len(steps))
+            for group, rate in zip(optimizer.param_groups, rates, strict=True):
+                group["lr"] = pace * rate
             inputs = self.inputs([row for lesson in batch for row in lesson.rows])
             with loop.mixed_precision(self.device):
                 logits = self.network(*self._masked(inputs, schedule.masking))
@@ -126,13 +133,16 @@ class Encoder:
             torch.nn.utils.clip_grad_norm_(trained.values(), 1.0, foreach=True)
             optimizer.step()
             optimizer.zero_grad()
-            decay.step()
+            saved.stepped(last=saved.steps + 1 == len(steps))
 
         def check() -> float:
             scores = metrics.score(held_out, self.predict([e.text for e in held_out], decoder))
             return fmean(scores[name] for name in ("ads_f1", "macro_f1") if name in scores)
 
-        loop.fit(self.network, steps, step, check, schedule.checks, schedule.patience)
+        if held_out:
+            loop.fit(self.network, steps, step, check, schedule.checks, schedule.patience)
+        else:
+            loop.take(steps, step, saved.steps)
         return decoder
 
     def prepare(self, targets: Sequence[Targets]) -> Decoder:
@@ -154,13 +164,50 @@ class Encoder:
     def inputs(self, rows: Sequence[Row]) -> batches.Inputs:
         return batches.inputs_of(rows, self.network.backbone.config.pad_token_id or 0, self.device)
 
+    def _freeze(self, share: float) -> None:
+        backbone = self.network.backbone
+        depth = backbone.config.num_hidden_layers
+        # Parameters are listed from the bottom up, and a layer's have its number in their names.
+        for name, weight in backbone.named_parameters():
+            if not share or f".{round(share * depth)}." in name:
+                break
+            weight.requires_grad_(False)
+
     def _masked(self, inputs: batches.Inputs, share: float) -> batches.Inputs:
         if self.mask_id is None:
             return inputs
         # In a text of a few words, the hidden one may be the whole answer.
         eligible = inputs.token_mask & (inputs.word_mask.sum(1, keepdim=True) > 8)
-        hidden = eligible & (torch.rand(eligible.shape, device=self.device) < share)
+        hidden = eligible & (torch.rand(eligible.shape) < share).to(self.device)
         return inputs._replace(token_ids=inputs.token_ids.masked_fill(hidden, self.mask_id))
+
+
+def configuration(name: str, trimmed: bool) -> transformers.PreTrainedConfig:
+    """`trimmed` drops the top sixth of the layers, which serve pretraining and transfer worse."""
+    with _loading(name):
+        config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
+    if config.is_encoder_decoder:
+        raise SentiportError(f"{name} has a decoder too. Give an encoder, such as BERT's kin.")
+    config.num_hidden_layers -= trimmed * (config.num_hidden_layers // 6)
+    return config
+
+
+def shown_name(name: str) -> str:
+    """For a model card, which should not tell where on a disk the encoder lay."""
+    return PurePath(name).name if PurePath(name).is_absolute() else name
+
+
+@contextmanager
+def _loading(name: str) -> Iterator[None]:
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    try:
+        yield
+    except (OSError, ValueError) as error:
+        raise SentiportError(
+            f"Cannot load the encoder {name}: {first_line(error)} "
+            "Give a Hugging Face encoder's name or folder, with safetensors weights."
+        ) from error
 
 
 def _loss(logits: Logits, answers: batches.Answers, word_mask: Tensor) -> Tensor:

@@ -38,6 +38,23 @@ def bf16_products() -> AbstractContextManager[None]:
     return flags
 
 
+def rise_and_fall(step: int, steps: int) -> float:
+    """The learning rate's factor: up for a sixteenth of the steps, then down to nothing."""
+    rise = steps // 16
+    return step / rise if step < rise else (steps - step) / (steps - rise)
+
+
+def take(steps: Sequence[Batch], step: Callable[[Batch], None], done: int) -> None:
+    """Take the steps that are not yet done, with nothing held out to check."""
+    if done:
+        log.info("Carrying on from step %d of %d.", done, len(steps))
+    bar = tqdm(steps[done:], "Training", len(steps), initial=done, unit="step", disable=None)
+    for number, batch in enumerate(bar, start=done + 1):
+        step(batch)
+        if bar.disable and number % -(-len(steps) // 4) == 0:
+            log.info("Step %d of %d.", number, len(steps))
+
+
 def fit(
     network: nn.Module,
     steps: Sequence[Batch],

@@ -154,6 +154,7 @@ def main(
     corpus = gather(data, random.Random(seed))
     bundle = calibrated(export_encoder(*fit_student(corpus, work, seed)), corpus.held_out)
     card = out / CARD
+    bundle = replace(bundle, settings=bundle.settings | {"languages": ["en"]})
     replace(bundle, card=card.read_text("utf-8") if card.exists() else "").save(out)
 
 

@@ -1,32 +1,22 @@
 """The recipe behind `train`: an encoder fitted to whatever labels there are."""
 
 from collections.abc import Sequence
-from pathlib import PurePath
 
 import torch
 
-from sentiport import metrics
-from sentiport.errors import SentiportError
 from sentiport.runtime.model import Model
 from sentiport.schema import Example
 from sentiport.training.calibration import calibrated
 from sentiport.training.card import with_card
-from sentiport.training.encoder import DEFAULT_ENCODER, Encoder, Schedule
+from sentiport.training.encoder import DEFAULT_ENCODER, Encoder, Schedule, shown_name
 from sentiport.training.export import export_encoder
-from sentiport.training.selection import hold_out
+from sentiport.training.selection import check_teachable, hold_out
 from sentiport.training.targets import targets_of
 
 
 def train_encoder(examples: Sequence[Example], name: str | None, seed: int) -> Model:
     taught, held_out = hold_out(examples, seed)
-    sentiments = {example.sentiment for example in taught} - {None}
-    if len(sentiments) == 1:
-        raise SentiportError(
-            f"Every review to learn from is {sentiments.pop()}. Add reviews of another sentiment."
-        )
-    if not sentiments and not any(map(metrics.gold_spans, taught)):
-        raise SentiportError('The labels have no aspect and no "sentiment". Add some of either.')
-
+    check_teachable(taught)
     name = name or DEFAULT_ENCODER
     torch.manual_seed(seed)
     encoder = Encoder.pretrained(name)
@@ -41,6 +31,5 @@ def train_encoder(examples: Sequence[Example], name: str | None, seed: int) -> M
     )
     decoder = encoder.fit(targets, held_out, schedule, seed)
     bundle = calibrated(export_encoder(encoder, decoder), held_out)
-    shown = PurePath(name).name if PurePath(name).is_absolute() else name
-    facts = {"Encoder": shown, "Labelled texts": f"{len(taught):,}", "Seed": seed}
+    facts = {"Encoder": shown_name(name), "Labelled texts": f"{len(taught):,}", "Seed": seed}
     return with_card(bundle, facts, held_out)

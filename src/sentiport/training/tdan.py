@@ -6,6 +6,7 @@ import math
 import random
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -35,20 +36,21 @@ log = logging.getLogger(__name__)
 # Picks the domain-specific words of a text of the SOURCE or the TARGET.
 WordSource = Callable[[Words, int], list[str]]
 _HALF_BATCH = 20
-_CHECKS = 10
+_CHECKS = 4
+_EPOCHS = 50  # The paper's, over which its schedule runs. Here they are fiftieths of the steps.
 
 
 @dataclass(frozen=True)
 class TdanSettings:
     shape: TdanShape = field(default_factory=TdanShape)
     adversary: bool = True
-    learning_rate: float = 1e-3
-    steps: int = 1500
+    learning_rate: float = 3e-3
+    steps: int = 300
 
 
 PRESETS = {
     "compact": TdanSettings(),
-    "paper": TdanSettings(TdanShape(300, 6, 3), learning_rate=2e-4, steps=3000),
+    "paper": TdanSettings(TdanShape(300, 6, 3), learning_rate=2e-4, steps=300),
 }
 
 
@@ -63,8 +65,7 @@ class Review:
 
 
 def adaptation_rate(epoch: int) -> float:
-    """The paper's schedule, which is written for 50 epochs."""
-    return min(2 / (1 + math.exp(-10 * epoch / 50)) - 1, 0.1)
+    return min(2 / (1 + math.exp(-10 * epoch / _EPOCHS)) - 1, 0.1)
 
 
 def adapt_tdan(
@@ -140,12 +141,16 @@ def fit_tdan(
     reviews = list(map(review, texts, specific, [*source, *map(Example, target)]))
     unlabelled = reviews[len(source) :] if settings.adversary else []
     batches = paired_batches(reviews[: len(source)], unlabelled, _HALF_BATCH, random.Random(seed))
-    optimizer = torch.optim.Adam(network.parameters(), settings.learning_rate, weight_decay=5e-5)
-    warm_up = torch.optim.lr_scheduler.LinearLR(optimizer, 0.01, total_iters=100)
+    optimizer = torch.optim.Adam(
+        network.parameters(), settings.learning_rate, weight_decay=5e-5, fused=True
+    )
+    pace = torch.optim.lr_scheduler.LambdaLR(
+        optimizer, partial(loop.rise_and_fall, steps=settings.steps)
+    )
 
     def step(numbered: tuple[int, tuple[list[Review], list[Review]]]) -> None:
         number, (labelled, others) = numbered
-        rate = adaptation_rate(epoch=number * _HALF_BATCH // len(source))
+        rate = adaptation_rate(epoch=_EPOCHS * number // settings.steps)
         with loop.mixed_precision(torch.device("cpu")):
             # Each domain is padded on its own: one's reviews can be twice as long as the other's.
             fused = [network.features(*_padded(half))[0] for half in (labelled, others) if half]
@@ -154,7 +159,7 @@ def fit_tdan(
         adversarial_loss(torch.cat(fused).float(), negative, *heads, rate).backward()
         optimizer.step()
         optimizer.zero_grad()
-        warm_up.step()
+        pace.step()
 
     checked = {
         name: sorted(

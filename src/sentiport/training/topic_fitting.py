@@ -17,6 +17,7 @@ TOPICS = 50
 _BOUND = 0.08
 _FEWEST_DOCUMENTS = 5
 _PASSES = 8
+_MOST_DOCUMENTS = 4000
 
 
 def fit_topics(
@@ -33,7 +34,8 @@ def fit_topics(
             "or more reviews. Give more or longer reviews."
         ) from error
     lda = LatentDirichletAllocation(topics, max_iter=_PASSES, random_state=seed)
-    mixes = lda.fit_transform(counts)
+    sample = np.random.default_rng(seed).permutation(len(documents))[:_MOST_DOCUMENTS]
+    mixes = lda.fit(counts[sample]).transform(counts)
 
     lean = mixes[: len(source)].mean(axis=0) - mixes[len(source) :].mean(axis=0)
     sides = np.select([lean > _BOUND, lean < -_BOUND], [SOURCE, TARGET], SHARED)

@@ -1,5 +1,6 @@
 """Pretrained word vectors, for the networks that read whole words."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +14,7 @@ from sklearn.preprocessing import normalize
 from tokenizers import Tokenizer
 from torch import Tensor
 
+from sentiport.bundle import Bundle
 from sentiport.errors import SentiportError, first_line
 from sentiport.runtime.decoding import Array
 from sentiport.runtime.model import load
@@ -20,10 +22,12 @@ from sentiport.text import Words, plain_form
 from sentiport.training import batches, loop
 from sentiport.training.encoder import Encoder
 from sentiport.training.export import recover_encoder
+from sentiport.training.states import map_states
 
 _WIDTH = 100
 _MOST_WORDS_READ = 400_000
 _MOST_UNSEEN_WORDS = 40_000
+_COMMON = 5
 WORD2VEC = {"vector_size": _WIDTH, "sg": 1, "window": 3, "min_count": 3, "epochs": 4}
 
 
@@ -79,6 +83,31 @@ def starter_vectors(texts: Iterable[str]) -> WordVectors:
     words = list(dict.fromkeys([*whole_words(encoder), *used]))
     # At about the length that word2vec's vectors have.
     return WordVectors(words, 3 * principal_directions(embed(encoder, words), _WIDTH))
+
+
+def context_vectors(bundle: Bundle, texts: Iterable[str], width: int) -> WordVectors:
+    """Each word's mean state in an exported encoder, over its uses in the texts."""
+    sums: dict[str, Array] = {}
+    counts: Counter[str] = Counter()
+    readable = list(filter(None, map(Words.of, texts)))
+    for forms, states in map_states(bundle, readable, lambda w, _, states: (w.forms(), states)):
+        counts.update(forms)
+        for form, state in zip(forms, states, strict=True):
+            sums[form] = sums.get(form, 0) + state
+    words, uses = zip(*counts.most_common(), strict=True)
+    times = np.array(uses)[:, None]
+    means = np.stack([sums[word] for word in words]) / times
+    pca = PCA(width, svd_solver="covariance_eigh").fit(means[times[:, 0] >= _COMMON])
+    # A rare word's mean says more about its few texts than about itself, so it is shrunk.
+    vectors = pca.transform(means) * times / (times + 2)
+    return WordVectors(words, np.float32(3 / np.sqrt(pca.explained_variance_.sum()) * vectors))
+
+
+def write_vectors(vectors: WordVectors, path: Path) -> None:
+    keyed = KeyedVectors(vectors.vectors.shape[1])
+    keyed.add_vectors(list(vectors.words), vectors.vectors)
+    keyed.expandos["count"] = np.arange(len(keyed), 0, -1)  # gensim writes in this order.
+    keyed.save_word2vec_format(path, binary=True)
 
 
 def whole_words(encoder: Encoder) -> list[str]:

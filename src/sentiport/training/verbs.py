@@ -2,15 +2,21 @@
 
 import logging
 import random
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import nullcontext
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
-from sentiport import folders
+from tokenizers import Tokenizer
+
+from sentiport import folders, language
 from sentiport.bundle import MANIFEST
 from sentiport.errors import SentiportError, needs_extra
 from sentiport.formats.labels import LabelFiles, read_label_files
+from sentiport.formats.ratings import sentiment_of_stars
 from sentiport.formats.reviews import read_reviews
+from sentiport.runtime.encoder import TOKENIZER
 from sentiport.runtime.model import Model, as_string
 from sentiport.schema import Example, Place
 from sentiport.text import Words
@@ -19,6 +25,12 @@ log = logging.getLogger(__name__)
 
 # More target texts than the steps of any recipe can visit.
 _MOST_TEXTS = 20_000
+_MULTILINGUAL_VOCABULARY = 100_000  # One language needs 30,000 to 50,000 pieces.
+_OWN_OPTIONS = {
+    "auto": ("encoder", "rating"),
+    "sal": ("vectors", "lexicon", "steps"),
+    "tdan": ("vectors", "preset", "steps"),
+}
 
 
 def train(
@@ -29,9 +41,8 @@ def train(
     _check_out(out)
     with needs_extra("train", "Training"):
         from sentiport.training.supervised import train_encoder
-    return _saved(
-        train_encoder(examples, None if encoder is None else str(encoder), seed), examples, out
-    )
+    model = train_encoder(examples, None if encoder is None else str(encoder), seed)
+    return _saved(_knowing(model, examples), examples, out)
 
 
 def adapt(
@@ -40,7 +51,9 @@ def adapt(
     *,
     labels: LabelFiles = (),
     method: str = "auto",
+    encoder: Place | None = None,
     text: str | Sequence[str] = (),
+    rating: str | None = None,
     vectors: Place | None = None,
     lexicon: Place | None = None,
     preset: str | None = None,
@@ -49,51 +62,101 @@ def adapt(
 ) -> Model:
     """Fit a model to the domain of unlabelled `texts` (strings, or a file of reviews).
 
-    `labels` come from any other domain. Saves the model if given `out`.
+    `labels` may come from any domain. Saves the model if given `out`.
     """
-    if method not in ("sal", "tdan"):
-        raise SentiportError(
-            f"This version has no method {method!r}. Give --method sal (aspects) or tdan (reviews)."
-        )
-    if (lexicon and method != "sal") or (preset and method != "tdan"):
-        raise SentiportError("--lexicon is for --method sal, and --preset for --method tdan.")
+    options = {"encoder": encoder, "rating": None if rating == "none" else rating}
+    _check_options(
+        method, options | {"vectors": vectors, "lexicon": lexicon, "preset": preset, "steps": steps}
+    )
     if steps is not None and steps < 1:
         raise SentiportError("--steps must be at least 1.")
     source = read_label_files(labels)
-    if not source:
-        raise SentiportError(
-            f"{method.upper()} learns from another domain's labels. Give --labels."
-        )
-    target = _target_texts(texts, text, seed)
+    if not source and (encoder or method != "auto"):
+        learner = "A plain --encoder" if encoder else method.upper()
+        raise SentiportError(f"{learner} learns from another domain's labels. Give --labels.")
     _check_out(out)
+    target = _target(texts, text, rating if method == "auto" else "none", seed)
+    if method == "auto":
+        return _adapt_auto(source, target, None if encoder is None else str(encoder), seed, out)
+
     with needs_extra("train", "Adapting"):
         from sentiport.training.sal import adapt_sal
         from sentiport.training.tdan import adapt_tdan
+    plain = [example.text for example in target]
     vector_file, lexicon_file = (None if p is None else Path(p) for p in (vectors, lexicon))
     if method == "tdan":
-        return _saved(
-            adapt_tdan(source, target, vector_file, preset or "compact", steps, seed), source, out
-        )
-    return _saved(adapt_sal(source, target, vector_file, lexicon_file, steps, seed), source, out)
+        model = adapt_tdan(source, plain, vector_file, preset or "compact", steps, seed)
+    else:
+        model = adapt_sal(source, plain, vector_file, lexicon_file, steps, seed)
+    return _saved(_knowing(model, source), source, out)
 
 
-def _target_texts(
-    texts: Place | Iterable[str | None], columns: str | Sequence[str], seed: int
-) -> list[str]:
-    given = read_reviews(Path(texts), columns).texts if isinstance(texts, str | PathLike) else texts
-    distinct = list(dict.fromkeys(map(as_string, given)))
-    if len(distinct) > _MOST_TEXTS:
-        log.info("Adapting to a random %d of %d distinct texts.", _MOST_TEXTS, len(distinct))
-        distinct = random.Random(seed).sample(distinct, _MOST_TEXTS)
-    target = [text for text in distinct if Words.of(text)]
+def _check_options(method: str, options: Mapping[str, object]) -> None:
+    if method not in _OWN_OPTIONS:
+        raise SentiportError(f"There is no method {method!r}. Give --method auto, sal or tdan.")
+    for name, value in options.items():
+        if value is not None and name not in _OWN_OPTIONS[method]:
+            owners = " or ".join(owner for owner, own in _OWN_OPTIONS.items() if name in own)
+            raise SentiportError(f"--{name} is for --method {owners}.")
+
+
+def _adapt_auto(
+    labels: Sequence[Example],
+    target: Sequence[Example],
+    encoder: str | None,
+    seed: int,
+    out: Place | None,
+) -> Model:
+    with needs_extra("train", "Adapting"):
+        from sentiport.training.adaptation import adapt_auto
+    work = None if out is None else Path(out)
+    with folders.held(work, MANIFEST) if work else nullcontext():
+        try:
+            model = adapt_auto(labels, target, encoder, seed, work)
+        except KeyboardInterrupt:
+            log.info("Stopped.%s", " Run the same command to carry on." if work else "")
+            raise
+    model = _saved(_knowing(model, labels) if encoder else model, labels, out)
+    for checkpoint in work.glob(f"{folders.WORKING}fit-*") if work else ():
+        checkpoint.unlink()
+    return model
+
+
+def _target(
+    texts: Place | Iterable[str | None], columns: str | Sequence[str], rating: str | None, seed: int
+) -> list[Example]:
+    """Distinct texts, each with its rating's sentiment if it has one."""
+    if isinstance(texts, str | PathLike):
+        drawn = read_reviews(Path(texts), columns).sample(_MOST_TEXTS, rating, seed).rows()
+    else:
+        distinct = list(dict.fromkeys(map(as_string, texts)))
+        drawn = [(text, None) for text in random.Random(seed).sample(distinct, len(distinct))]
+    if len(drawn) >= _MOST_TEXTS:
+        log.info("Adapting to a random %d of the distinct texts.", _MOST_TEXTS)
+    target = [
+        Example(text, stars and sentiment_of_stars(stars))
+        for text, stars in drawn[:_MOST_TEXTS]
+        if Words.of(text[:1000])
+    ]
     if not target:
         raise SentiportError("The texts to adapt to are all empty. Give the target's reviews.")
+    if any(example.sentiment for example in target):
+        log.info("Taking the ratings as noisy labels for whole reviews (--rating none does not).")
     return target
 
 
 def _check_out(out: Place | None) -> None:
     if out is not None:
         folders.check_writable(Path(out), MANIFEST)
+
+
+def _knowing(model: Model, labels: Sequence[Example]) -> Model:
+    """The model, answering in its labels' languages, or in any if its encoder is multilingual."""
+    tokenizer = model.bundle.files.get(TOKENIZER)
+    if tokenizer and Tokenizer.from_buffer(tokenizer).get_vocab_size() > _MULTILINGUAL_VOCABULARY:
+        return model
+    known = language.languages_of(example.text for example in labels[:_MOST_TEXTS])
+    return Model(replace(model.bundle, settings=model.bundle.settings | {"languages": known}))
 
 
 def _saved(model: Model, labels: Sequence[Example], out: Place | None) -> Model:

@@ -12,7 +12,8 @@ from transformers import PreTrainedModel
 _POINTER_WIDTH = 32
 _FARTHEST = 24  # Distances between an aspect and its opinion count as equal beyond this.
 _LONGEST_OPINION = 10
-_NEVER = -1e4  # A logit whose probability is exactly 0, without the NaNs that -inf brings.
+VOTES = slice(12, 15)  # The rows of `word_head` that judge the whole review.
+NEVER = -1e4  # A logit whose probability is exactly 0, without the NaNs that -inf brings.
 
 
 class Logits(NamedTuple):
@@ -32,6 +33,8 @@ class EncoderNetwork(nn.Module):
         width = backbone.config.hidden_size
         self.backbone = backbone
         self.word_head = nn.Linear(width, 6 + 6 + 3 + 1)
+        # Until whole reviews are taught, every word's vote counts the same.
+        nn.init.zeros_(self.word_head.weight[-1])
         self.pointer_head = nn.Linear(width, 4 * _POINTER_WIDTH)
         # Starts as a preference for near words, which a short fit would be slow to learn.
         nearness = -torch.arange(-_FARTHEST, _FARTHEST + 1).abs() / 6
@@ -41,8 +44,8 @@ class EncoderNetwork(nn.Module):
 
     def answer_only(self, polarities: Tensor, reviews: Tensor) -> None:
         """Give probability 0 to the sentiments that the labels never use."""
-        self.polarity_bar.copy_(_NEVER * ~polarities)
-        self.review_bar.copy_(_NEVER * ~reviews)
+        self.polarity_bar.copy_(NEVER * ~polarities)
+        self.review_bar.copy_(NEVER * ~reviews)
 
     def forward(
         self,
@@ -63,7 +66,7 @@ class EncoderNetwork(nn.Module):
         nearness = nn.functional.embedding(distance, self.distance_bias)  # (W, W, 2)
         pointers = pointers.transpose(1, 2) + nearness.transpose(1, 2)
         if word_mask is not None:
-            pointers = pointers.masked_fill(~word_mask[:, None, None], _NEVER)
+            pointers = pointers.masked_fill(~word_mask[:, None, None], NEVER)
 
         # The verdict is a weighted mean of the words' votes, so windows add up to a whole review,
         # and a long stretch of story need not outweigh a short judgement.
@@ -82,7 +85,7 @@ def reading_of(logits: Logits) -> tuple[Tensor, ...]:
     probability, first = logits.pointers[:, :, 0].softmax(-1).max(-1)  # (B, W)
     length = places - first[..., None]  # (B, W, W)
     too_far = (length < 0) | (length >= _LONGEST_OPINION)
-    last = logits.pointers[:, :, 1].masked_fill(too_far, 2 * _NEVER).argmax(-1)
+    last = logits.pointers[:, :, 1].masked_fill(too_far, 2 * NEVER).argmax(-1)
     opinion = torch.stack([first, last], dim=-1) - places[:, None]
     tags, polarity = logits.tags.softmax(-1), logits.polarity.softmax(-1)
     return tags, polarity, opinion, probability, logits.votes, logits.weights

@@ -20,14 +20,14 @@ _POSITION_SCALE = 0.1
 class TdanShape:
     """By default the compact TDAN. TDAN_f is not interactive; TDAN- has no specific layers."""
 
-    width: int = 128
-    semantic_layers: int = 2
+    width: int = 64
+    semantic_layers: int = 1
     specific_layers: int = 1
     interactive: bool = True
 
 
 class TransformerLayer(nn.Module):
-    """As nn.TransformerEncoderLayer, whose attention and dropout train slowly on a CPU."""
+    """As nn.TransformerEncoderLayer, whose dropout trains slowly on a CPU."""
 
     def __init__(self, width: int, drop: Dropout) -> None:
         super().__init__()
@@ -42,8 +42,8 @@ class TransformerLayer(nn.Module):
     def forward(self, words: Tensor, bar: Tensor) -> Tensor:
         heads = self.projections(words).unflatten(-1, (3, _HEADS, -1)).permute(2, 0, 3, 1, 4)
         queries, keys, values = heads[0], heads[1], heads[2]  # (B, heads, T, H / heads) each
-        scores = (queries * queries.shape[-1] ** -0.5) @ keys.mT
-        attended = (scores + bar[:, None, None].to(scores.dtype)).softmax(-1) @ values
+        mask = bar[:, None, None].to(queries.dtype)
+        attended = nn.functional.scaled_dot_product_attention(queries, keys, values, mask)
         words = self.norms[0](words + self.drop(self.merge(attended.transpose(1, 2).flatten(2))))
         output: Tensor = self.norms[1](words + self.drop(self.feed_forward(words)))
         return output

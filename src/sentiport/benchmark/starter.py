@@ -24,7 +24,7 @@ def run(data: Path, out: Path, model: ModelSource = None) -> list[Row]:
         (
             "reviews",
             loaded.judges_reviews,
-            {n: _clear(e) for n, e in reviews.items()},
+            {n: clear(e) for n, e in reviews.items()},
             _review_figures,
         ),
     ]
@@ -47,7 +47,7 @@ def run(data: Path, out: Path, model: ModelSource = None) -> list[Row]:
     return results.of(cases)
 
 
-def _clear(examples: Sequence[Example]) -> list[Example]:
+def clear(examples: Sequence[Example]) -> list[Example]:
     """Each distinct text once, with its first rating, and three stars left out."""
     first: dict[str, Example] = {}
     for example in examples:

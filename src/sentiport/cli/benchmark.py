@@ -74,6 +74,18 @@ def documents(
 
 
 @app.command()
+def adaptation(
+    data: Data,
+    out: Out = Path("benchmarks/adaptation.csv"),
+    protocol: Annotated[list[str] | None, typer.Option(metavar="no-labels,ratings,...")] = None,
+) -> None:
+    """Measure what adapt adds to the starter model."""
+    with needs_extra("train", "The adaptation benchmark"):
+        from sentiport.benchmark.adaptation import run
+    _show(run(data, out, _items(protocol)))
+
+
+@app.command()
 def report(data: Data, out: Out = Path("benchmarks/report.csv")) -> None:
     """Measure the report's themes and change flags."""
     with needs_extra("train", "The report benchmark"):

@@ -130,7 +130,7 @@ def _expected_seconds(job: auto.Job, encoder: str | None) -> float:
         read = judges * sum(min(words, budget.review_words) for words in (labelled, target))
     else:
         weights, read = 10_600_000, min(target, budget.starter_words)
-        trained = read + min(labelled * 8, budget.source_words) + budget.swapped_words
+        trained = read + min(labelled * 8, budget.source_words)
     read += 3 * min(target, _WORDS_COMPARED)
 
     device = loop.best_device()

@@ -12,7 +12,6 @@ import torch
 
 from sentiport import metrics
 from sentiport.bundle import Bundle
-from sentiport.formats.labels import read_labels
 from sentiport.runtime.decoding import Decoder
 from sentiport.runtime.encoder import EncoderPredictor
 from sentiport.schema import Example
@@ -22,7 +21,6 @@ from sentiport.training.calibration import calibrated
 from sentiport.training.distillation import taught
 from sentiport.training.encoder import Encoder, Schedule
 from sentiport.training.export import export_encoder, recover_encoder
-from sentiport.training.starter import WRITTEN_SENTENCES
 from sentiport.training.states import review_states
 from sentiport.training.targets import targets_of
 
@@ -87,13 +85,12 @@ def from_starter(starter: Bundle, job: Job) -> Adapted:
     # A few labels are repeated, or the texts would drown them.
     repeats = min(8, max(1, 60_000 // max(1, _length(labelled))))
     targets += [targets_of(example) for example in labelled] * repeats
-    spans = [example for example in labelled if example.mentions is not None]
-    terms = swapping.mined_terms(decoder, words, readings)
-    sentences = swapping.swapped(spans or read_labels(WRITTEN_SENTENCES), terms, rng)
-    budget = min(job.settings.swapped_words, _length(texts) // 3)
-    targets += map(targets_of, within(sentences, budget, rng))
+    sentences = swapping.swapped(labelled, swapping.mined_terms(decoder, words, readings), rng)
+    targets += map(targets_of, within(sentences, job.settings.swapped_words, rng))
 
-    schedule = Schedule(epochs=1, learning_rate=1e-4 if labelled else 5e-5, masking=0.1)
+    schedule = Schedule(
+        epochs=1, learning_rate=1e-4 if labelled or any(stars) else 3e-5, masking=0.1
+    )
     encoder.fit(targets, (), schedule, job.seed, job.checkpoints("starter"))
     after = export_encoder(encoder, decoder)
     return Adapted(starter, replace(after, settings=starter.settings))

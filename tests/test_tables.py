@@ -33,10 +33,19 @@ def delimited(rows, separator=",", end="\r\n"):
 
 
 RECORDS = [dict(zip(HEADER, row, strict=True)) for row in ROWS]
+COLUMNS = {name: [record[name] for record in RECORDS] for name in HEADER}
 CLEAN = delimited([HEADER, *ROWS])
 SAVED = {
     "bom.csv": CLEAN.encode("utf-8-sig"),
     "windows.csv": CLEAN.encode("cp1252"),
+    "mac.csv": CLEAN.encode("mac-roman"),
+    "joined.csv": b"".join(delimited([HEADER, row]).encode("utf-8-sig") for row in ROWS),
+    "joined.jsonl": b"".join(f"{json.dumps(record)}\n".encode("utf-8-sig") for record in RECORDS),
+    "by-id.json": json.dumps(dict(enumerate(RECORDS))).encode(),
+    "api.json": json.dumps({"message": "Success", "data": {"reviews": RECORDS}}).encode(),
+    "split.json": json.dumps({"columns": HEADER, "index": [0, 1, 2, 3], "data": ROWS}).encode(),
+    "lists.json": json.dumps(COLUMNS).encode(),
+    "pandas.json": json.dumps({n: dict(enumerate(own)) for n, own in COLUMNS.items()}).encode(),
     "unicode.txt": delimited([HEADER, *ROWS], "\t").encode("utf-16"),
     "semicolons.csv": delimited([HEADER, *ROWS], ";").encode(),
     "hint.csv": ("sep=|\n" + delimited([HEADER, *ROWS], "|")).encode(),
@@ -81,6 +90,31 @@ def test_workbook_and_parquet(tmp_path):
     assert read_table(tmp_path / "r.parquet").to_dicts() == RECORDS
 
 
+def test_sheets_may_order_and_spell_their_columns_differently(tmp_path):
+    later = [[*map(str.upper, HEADER)], *ROWS[2:]]
+    with xlsxwriter.Workbook(tmp_path / "r.xlsx") as book:
+        for rows in ([HEADER, *ROWS[:2]], [row[::-1] for row in later]):
+            sheet = book.add_worksheet()
+            for number, row in enumerate(rows):
+                sheet.write_row(number, 0, row)
+    assert read_table(tmp_path / "r.xlsx").to_dicts() == RECORDS
+
+
+def test_parquet_may_hold_its_texts_as_bytes(tmp_path):
+    pl.DataFrame(RECORDS).cast(pl.Binary).write_parquet(tmp_path / "r.parquet")
+    assert read_table(tmp_path / "r.parquet").to_dicts() == RECORDS
+
+
+@pytest.mark.parametrize("word", ["José", "£5", "20°C", "it´s", "São Paulo", "don’t", "a – b"])
+def test_windows_text_is_not_taken_for_a_macs(saved, word):
+    text = f"We said {word} to them"
+    assert read_reviews(saved(f"text\n{text}".encode("cp1252"))).texts == [text]
+
+
+def test_a_lone_columns_repeated_header_is_no_review(saved):
+    assert read_reviews(saved("review\nFine\n\nreview\nSlow\n")).texts == ["Fine", "", "Slow"]
+
+
 def test_no_header_loses_no_row(saved):
     reviews = read_reviews(saved(delimited(ROWS)))
     assert reviews.texts == [row[1] for row in ROWS]
@@ -105,6 +139,14 @@ def test_one_review_a_line(saved, name, header):
 def test_a_broken_file_is_refused_by_its_cause(saved, content, cause):
     with pytest.raises(SentiportError, match=cause):
         read_table(saved(content))
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"), [("{}", "no reviews"), ("[{}]", "no reviews"), ('[[1, "a"]]', "a list")]
+)
+def test_json_without_names_is_refused(saved, content, cause):
+    with pytest.raises(SentiportError, match=cause):
+        read_table(saved(content, "r.json"))
 
 
 @given(st.lists(st.text(st.sampled_from("ab é,;\t|\"'\n"), max_size=20), min_size=1, max_size=8))
@@ -169,7 +211,7 @@ def zip_bomb(path):
         ("r.json", json.dumps([{}, dict.fromkeys(range(5001))]).encode(), "over 5,000 columns"),
         ("r.csv", b"text\n" + b"a" * 100_001, "line 2 has over 100,000 characters"),
         ("r.json", b'{"text": "' + b"a" * 2**21, "one value has over 100,000"),
-        ("r.json", b'{"a":' * 101 + b"1" + b"}" * 101, "nested over 100 deep"),
+        ("r.json", b"[" + b'{"a":' * 101 + b"1" + b"}" * 101 + b"]", "nested over 100 deep"),
         ("r.json", b"[" * 90_000, "nested over 100 deep"),
         ("r.jsonl", b'{"text": "a"}\n{"text": }', "line 2 is not valid JSON"),
         ("r.csv.gz", gzip.compress(bytes(2_000_000)), "unpacks to over 200 times"),

@@ -77,8 +77,8 @@ def _day(cell: str, day_first: bool) -> date | None:
     try:
         if re.fullmatch(r"[2-6]\d{4}(\.\d+)?", cell):
             return _EXCEL_EPOCH + timedelta(int(float(cell)))
-        if re.fullmatch(r"\d{9,10}(\.\d+)?|1\d{12}", cell):
-            seconds = float(cell) / (1000 if float(cell) > 1e12 else 1)
+        if re.fullmatch(r"(\d{9,10}|1\d{9}(\d{3}){1,3})(\.\d+)?", cell):
+            seconds = float(cell[:10])  # Any further digits are parts of a second.
             return datetime.fromtimestamp(seconds, UTC).date()
         if re.match(r"(19|20)\d\d-?\d\d-?\d\d", cell):
             return date.fromisoformat(cell[: 10 if "-" in cell[:5] else 8])

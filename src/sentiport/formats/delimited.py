@@ -55,7 +55,7 @@ def _lines(text: IO[str]) -> Iterator[str]:
         if len(line) > grids.MOST_ROW_CHARACTERS:
             raise grids.too_long(f"line {number + 1}")
         if number or not _SEPARATOR_HINT.match(line):
-            yield line
+            yield line.removeprefix("\ufeff")  # Files that were joined keep each one's BOM.
 
 
 def _one_a_line(text: IO[str]) -> Iterator[Row]:

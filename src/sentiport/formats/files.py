@@ -3,6 +3,7 @@
 import gzip
 import hashlib
 import io
+import re
 import shutil
 import sys
 import tempfile
@@ -23,7 +24,10 @@ _MOST_SHRINKING, _SMALL = 200, 2**28
 _BLOCK = 2**20
 # Left to choose among all code pages, the detector takes a curly apostrophe in English for some
 # other language's letter. These are what spreadsheets save in the West.
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+_UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+_CODE_PAGES = ["Windows-1252", "MacRoman"]
+# A Mac's apostrophe, closing quote or é. Windows reads them as capitals in the middle of a word.
+_OF_A_MAC = re.compile(rb"[a-z][\xd5\xd3\x8e]")
 
 
 def name_of(path: Path) -> str:
@@ -99,11 +103,10 @@ def as_text(file: IO[bytes], path: Path) -> Iterator[IO[str]]:
     # Plain ASCII says nothing about the encoding.
     telling = next((block for block in blocks(file) if not block.isascii()), None)
     sample = telling + file.read(100) if telling else opening(file, _BLOCK)
-    encoding = chardet.detect(sample, max_bytes=2 * _BLOCK, include_encodings=_ENCODINGS)[
-        "encoding"
-    ]
-    # These two bytes open UTF-8's quotation marks and dashes, and are nonsense in Windows-1252.
-    if encoding == "Windows-1252" and any(b"\xe2\x80" in block for block in blocks(file)):
+    likely = _UNICODE + (_CODE_PAGES if _OF_A_MAC.search(sample) else _CODE_PAGES[:1])
+    encoding = chardet.detect(sample, max_bytes=2 * _BLOCK, include_encodings=likely)["encoding"]
+    # These two bytes open UTF-8's quotation marks and dashes, and are nonsense in a code page.
+    if encoding in _CODE_PAGES and any(b"\xe2\x80" in block for block in blocks(file)):
         raise SentiportError(
             f"{name_of(path)} mixes UTF-8 with another encoding. Save it as UTF-8."
         )

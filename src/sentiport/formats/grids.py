@@ -75,8 +75,10 @@ def _body(filled: Iterable[tuple[int, Row, int]], header: Row, last: int) -> Ite
         if len(header) == 1:
             yield from repeat([""], number - last - 1)
         else:
-            passed_over += number - last - (row != header)
-        if len(header) == 1 or row != header:
+            passed_over += number - last - 1
+        if row == header:
+            passed_over += 1
+        else:
             yield row[: max(width, named)]
         last = number
     if passed_over:

@@ -14,7 +14,7 @@ from sentiport.formats.grids import Row, UnreadableError
 MOST_NESTING = 100
 TOO_DEEP = f"its values are nested over {MOST_NESTING} deep"
 _BLOCK = 2**20
-_VISIBLE = re.compile(r"\S")
+_VISIBLE = re.compile(r"[^\s\ufeff]")  # Files that were joined keep each one's BOM.
 # JSON can hold half of an emoji that a scraper cut through, which UTF-8 cannot.
 _HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")
 
@@ -24,6 +24,8 @@ def table_of_records(records: Iterable[Any]) -> Iterator[pl.DataFrame]:
     seen: dict[str, None] = {}
 
     def row_of(record: Any) -> Row:
+        if isinstance(record, list):
+            raise UnreadableError('a review is a list. Save each as an object: {"text": "Fine"}')
         cells = dict(_flat(record if isinstance(record, Mapping) else {"text": record}))
         seen.update(dict.fromkeys(cells))
         grids.check_width(len(seen))
@@ -35,6 +37,8 @@ def table_of_records(records: Iterable[Any]) -> Iterator[pl.DataFrame]:
 
 
 def cell_of(value: object) -> str:
+    if isinstance(value, bytes):  # Hive and Impala save strings so.
+        value = value.decode(errors="backslashreplace")
     if isinstance(value, dict | list | bool):
         value = json.dumps(value, ensure_ascii=False, default=str)
     cell = "" if value is None else str(value)
@@ -52,7 +56,7 @@ def _flat(record: Mapping[str, Any], prefix: str = "", depth: int = 1) -> Iterat
 
 
 def json_records(text: IO[str]) -> Iterator[Any]:
-    """From JSON Lines, an array, or an object that wraps one: {"reviews": [{...}, {...}]}."""
+    """From JSON Lines, an array, or one object that holds all the reviews."""
     reader, first = _JsonReader(text), True
     while reader.peek():
         if reader.take("["):
@@ -67,12 +71,41 @@ def json_records(text: IO[str]) -> Iterator[Any]:
 
 
 def _unwrapped(value: Any) -> list[Any]:
-    if not isinstance(value, dict):
+    """The records in a file that is one JSON value."""
+    if not isinstance(value, dict) or not value:
         return [value]
-    if columns.names_a_text([name for name, own in value.items() if isinstance(own, str)]):
+    parts = list(value.values())
+    if all(map(_is_review, parts)):  # {"r1": {"text": "Fine"}, "r2": {"text": "Slow"}}
+        return parts
+    # An API's answer may have a "message" of its own beside the reviews.
+    if len(reviews := max(_review_lists(value), key=len, default=[])) > _is_review(value):
+        return reviews
+    if _is_review(value):
         return [value]
-    lists = [v for v in value.values() if v and isinstance(v, list) and isinstance(v[0], dict)]
-    return max(lists, key=len, default=[value])
+    if lists := [own for own in parts if own and isinstance(own, list) and type(own[0]) is dict]:
+        return max(lists, key=len)
+    match value:
+        case {"columns": list(names), "data": list(rows)} if all(type(r) is list for r in rows):
+            return [dict(zip(map(cell_of, names), row, strict=True)) for row in rows]
+    # By column, as pandas saves by default: {"text": {"0": "Fine", "1": "Slow"}}; or in lists.
+    cells = [dict(enumerate(own)) if isinstance(own, list) else own for own in parts]
+    if all(isinstance(own, dict) and own.keys() == cells[0].keys() for own in cells):
+        return [dict(zip(value, (own[key] for own in cells), strict=True)) for key in cells[0]]
+    return [value]
+
+
+def _is_review(value: Any) -> bool:
+    return isinstance(value, dict) and columns.names_a_text(
+        [name for name, own in value.items() if isinstance(own, str)]
+    )
+
+
+def _review_lists(value: Any) -> Iterator[list[Any]]:
+    if isinstance(value, dict):
+        for own in value.values():
+            yield from _review_lists(own)
+    elif isinstance(value, list) and any(map(_is_review, value[: grids.SAMPLE_ROWS])):
+        yield value
 
 
 class _JsonReader:

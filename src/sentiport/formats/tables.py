@@ -36,7 +36,7 @@ class Table:
 
     @classmethod
     def of(cls, name: str, sha256: str, parts: Iterable[pl.DataFrame]) -> "Table":
-        """From parts that may each lack some columns."""
+        """From parts that may each lack some columns, or have them in another order."""
         names: dict[str, None] = {}
 
         def numbered() -> Iterator[pl.DataFrame]:
@@ -53,7 +53,7 @@ class Table:
             return batch.with_columns(absent).select(NUMBER, *names)
 
         batches = Spool(numbered())
-        if any(batch.width <= len(names) for batch in batches):
+        if any(batch.columns != [NUMBER, *names] for batch in batches):
             batches = batches.map(padded)
         return cls(name, sha256, list(names), batches)
 
@@ -73,7 +73,7 @@ def open_table(path: Path, may_be_empty: bool = False) -> Table:
             raise SentiportError(f"Cannot read {name}: {records.TOO_DEEP}.") from error
         except _FAULTS as error:
             raise SentiportError(f"Cannot read {name}: {first_line(error)}.") from error
-    if not (table.batches.height or may_be_empty):
+    if not ((table.columns and table.batches.height) or may_be_empty):
         raise SentiportError(f"{name} holds no reviews. Check that it is the right file.")
     return table
 

@@ -23,7 +23,7 @@ _FILLED_CELL = re.compile(rb'c (?:[^<>]{0,60} )?r="([A-Z]{1,3})(\d{1,9})"[^<>/]{
 
 
 def table_of_workbook(content: bytes, path: Path) -> Iterator[pl.DataFrame]:
-    """The sheet with the most text, and any others with the same columns."""
+    """The sheet with the most text, and any others with the same columns in any order or case."""
     check_workbook(content, path)
     book = fastexcel.read_excel(content)
     sheets, headers, sizes = {}, {}, {}
@@ -33,10 +33,13 @@ def table_of_workbook(content: bytes, path: Path) -> Iterator[pl.DataFrame]:
         headers[name] = max((batch.columns for batch in sheets[name]), key=len, default=[])
         sizes[name] = cells.estimated_size()
     largest = max(sizes, key=sizes.__getitem__)
-    alike = [name for name in sheets if headers[name] == headers[largest]]
+    usual = headers[largest]
+    spelling = {name.casefold(): name for name in usual}
+    alike = [name for name in sheets if set(map(str.casefold, headers[name])) == spelling.keys()]
     if len(sheets) > 1:
         log.info("Of the sheets %s, reading %s.", ", ".join(sheets), ", ".join(alike))
-    return chain.from_iterable(sheets[name] for name in alike)
+    for batch in chain.from_iterable(sheets[name] for name in alike):
+        yield batch.rename(lambda name: name if name in usual else spelling[name.casefold()])
 
 
 def check_workbook(content: bytes, path: Path) -> None:

@@ -88,3 +88,14 @@ def test_the_how_to_runs(sample, tmp_path, monkeypatch):
     names = {}
     exec("".join(re.findall(r"(?s)```python\n(.*?)```", page)), names)
     assert len(names["complaints"]) == (names["run"].mentions["sentiment"] == "negative").sum() > 50
+
+
+@pytest.mark.parametrize("kind", [pd.DataFrame, pl.DataFrame])
+def test_changing_the_frame_afterwards_changes_no_result(kind, starter):
+    frame = kind(COLUMNS)
+    run = sentiport.analyze(frame, model=starter)
+    if kind is pd.DataFrame:
+        frame.loc[0, "stars"] = 4
+    else:
+        frame.replace_column(3, frame["stars"].reverse())
+    assert list(run.reviews["stars"]) == COLUMNS["stars"]

@@ -3,7 +3,7 @@
 import hashlib
 import sys
 from collections.abc import Iterator
-from dataclasses import dataclass
+from copy import copy
 from typing import Any
 
 import polars as pl
@@ -17,11 +17,14 @@ from sentiport.formats.tables import Table
 Frame = Any  # pandas is no dependency of ours, so its type cannot be named.
 
 
-@dataclass(frozen=True)
 class Given:
     """The frame that the user gave. `None` stands for a file, whose results are Polars frames."""
 
-    frame: Frame = None
+    def __init__(self, frame: Frame = None) -> None:
+        pandas = sys.modules.get("pandas")
+        self._is_pandas = pandas is not None and isinstance(frame, pandas.DataFrame)
+        # The results are joined to it later, when the user may have changed their own.
+        self.frame = copy(frame) if self._is_pandas or isinstance(frame, pl.DataFrame) else frame
 
     def table(self) -> Table:
         name = "a data frame"
@@ -34,7 +37,7 @@ class Given:
             table = Table.of(name, "", records.table_of_records(self._records()))
         except (ValueError, RecursionError, pl.exceptions.PolarsError) as error:
             raise SentiportError(f"Cannot read the data frame: {first_line(error)}.") from error
-        if not table.batches.height:
+        if not (table.columns and table.batches.height):
             raise SentiportError("The data frame holds no reviews.")
         digest = hashlib.sha256()
         for batch in table.batches:
@@ -63,11 +66,6 @@ class Given:
             return pa.table(cells, ["row", *names, *ours.columns[1:]])
         theirs = [cells.alias(name) for cells, name in zip(self.frame, names, strict=True)]
         return pl.DataFrame([*first, *theirs, *rest.drop("row")])
-
-    @property
-    def _is_pandas(self) -> bool:
-        pandas = sys.modules.get("pandas")
-        return pandas is not None and isinstance(self.frame, pandas.DataFrame)
 
     def _names(self) -> list[Any]:
         frame = self.frame

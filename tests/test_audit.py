@@ -1,6 +1,7 @@
 import os
 import shutil
 import subprocess
+from dataclasses import replace
 
 import numpy as np
 import openpyxl
@@ -165,6 +166,25 @@ def test_rows_that_trained_a_model_never_measure_it(folder, tmp_path):
     assert "sentiment right" in sentiport.report(folder).html
 
 
+def test_an_audit_follows_a_model_that_knows_other_languages(starter, tmp_path):
+    french = [f"Le service est très mauvais et personne ne répond {n}" for n in range(6)]
+    (tmp_path / "r.txt").write_text("\n".join(TEXTS[:10] + french), "utf-8")
+    bundle = starter.bundle
+    polyglot = sentiport.Model(replace(bundle, settings=bundle.settings | {"languages": []}))
+    folder = tmp_path / "run"
+    for model, size in ((starter, 10), (polyglot, 16)):
+        sentiport.analyze(tmp_path / "r.txt", folder, model=model)
+        assert len(AuditBook.open(sentiport.audit(folder, size)).entries()) == size
+
+    def check_all(sheet):
+        for row in sheet.iter_rows(2):
+            row[-2].value = "yes"
+
+    edit(folder, check_all)
+    run = sentiport.analyze(tmp_path / "r.txt", folder, model=starter)
+    assert "You checked 10 of the 10" in run.html
+
+
 def test_the_estimate_weighs_strata_and_is_exact_when_all_is_checked():
     strata = np.repeat(["a", "c"], [1000, 9000])
     truth = np.full(10_000, np.nan)
@@ -180,3 +200,10 @@ def test_intervals_cover_the_truth_for_a_poor_model():
     truth = rng.random(1000) < 0.1
     said = truth ^ (rng.random(1000) < 0.15)
     assert simulate(np.where(said, "a", "c"), said, truth, 200, rng)["coverage"] >= 90
+
+
+def test_a_run_with_no_answers_has_nothing_to_audit(starter, tmp_path):
+    (tmp_path / "r.txt").write_text("Le service est mauvais et personne ne nous aide")
+    sentiport.analyze(tmp_path / "r.txt", tmp_path / "run", model=starter)
+    with pytest.raises(sentiport.SentiportError, match="none can be checked"):
+        sentiport.audit(tmp_path / "run")

@@ -10,7 +10,7 @@ from sentiport.batches import rows
 from sentiport.errors import SentiportError
 from sentiport.formats.audit_book import SENTIMENT, AuditBook, Design, Entry, question
 from sentiport.reporting.audited import Roll, input_id, open_audit
-from sentiport.reporting.correction import draw, strata_of
+from sentiport.reporting.correction import UNANSWERED, draw, strata_of
 from sentiport.reporting.summary import Summary
 from sentiport.schema import Place
 from sentiport.themes.tables import themed
@@ -28,6 +28,8 @@ def audit(folder: Place, size: int = 100) -> Path:
         path = place / run_folder.AUDIT
         book = open_audit(path, answers)
         summary = Summary(themed(answers, *run_folder.edits_in(place)).reviews, None)
+        if not summary.size:
+            raise SentiportError(f"No review in {place} has an answer, so none can be checked.")
         roll = Roll(summary)
         book = book or AuditBook.new(_design(summary, roll, input_id(answers)), path)
         drawn = _drawn(roll, book, size, path)
@@ -37,7 +39,7 @@ def audit(folder: Place, size: int = 100) -> Path:
 
 
 def _design(summary: Summary, roll: Roll, texts_id: str) -> Design:
-    letters = np.full(sum(summary.statuses.values()), "-")
+    letters = np.full(sum(summary.statuses.values()), UNANSWERED)
     row, negative, doubtful = (roll.reviews[n].to_numpy() for n in ("row", "negative", "doubtful"))
     letters[row - 1] = strata_of(negative, doubtful)
     asked = {t.theme: roll.terms_of(t.theme) for t in summary.ranked("negative")[:_THEMES]}

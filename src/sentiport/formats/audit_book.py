@@ -44,7 +44,7 @@ class Design:
     """How the reviews were drawn, and what was asked about them."""
 
     input_id: str
-    strata: str  # A letter for each row of the input, or "-" if it could not be drawn.
+    strata: str  # A letter for each row of the input, or "-" if it had no answer then.
     themes: dict[str, list[str]]  # The terms that each theme had.
 
     def strata_of(self, rows: Iterable[int]) -> list[str]:
@@ -161,7 +161,7 @@ class AuditBook:
         marked = any(cells[_CHECKED].value for cells in self._rows())
         for cells in self._rows():
             row = cells[_ROW].value
-            if not isinstance(row, int) or row in entries or not self._was_drawable(row):
+            if not isinstance(row, int) or row in entries or not 0 < row <= len(self.design.strata):
                 raise self._mistake(cells[_ROW], "the row number that it had")
             given = {name: self._answer(cells[name], own) for name, own in self._choices.items()}
             answers = {name: answer for name, answer in given.items() if answer}
@@ -183,9 +183,6 @@ class AuditBook:
         stream = io.BytesIO()
         self._book.save(stream)
         return stream.getvalue()
-
-    def _was_drawable(self, row: int) -> bool:
-        return 0 < row <= len(self.design.strata) and self.design.strata[row - 1] != "-"
 
     def _places(self) -> dict[str, int]:
         places = {str(cell.value): cell.column for cell in self._sheet[1] if cell.value}

@@ -93,9 +93,12 @@ def open_audit(path: Path, batches: Iterable[pl.DataFrame]) -> AuditBook | None:
 
 
 def audited(summary: Summary, book: AuditBook) -> Audited:
-    entries, roll = book.entries(), Roll(summary)
-    answers = {entry.row: entry.answers for entry in entries if entry.answers}
+    roll = Roll(summary)
     numbers = roll.reviews["row"]
+    # A later model may leave a drawn review unanswered, as being in another language.
+    answered = set(numbers.filter(numbers.is_in([entry.row for entry in book.entries()])))
+    entries = [entry for entry in book.entries() if entry.row in answered]
+    answers = {entry.row: entry.answers for entry in entries if entry.answers}
     strata = np.array(book.design.strata_of(numbers))
     fair = ~roll.reviews["trained"].to_numpy()
 

@@ -7,8 +7,10 @@ import numpy as np
 from sentiport.runtime.decoding import Array
 
 # For each stratum, the expected spread of the model's errors, which sets its share of the draw:
-# reviews called negative; those called neutral or holding a complaint; the rest.
-_SPREADS = {"a": 0.33, "b": 0.45, "c": 0.2}
+# reviews called negative; those called neutral or holding a complaint; the rest; and those
+# that had no answer when the audit began, but have one from a later model.
+UNANSWERED = "-"
+_SPREADS = {"a": 0.33, "b": 0.45, "c": 0.2, UNANSWERED: 0.45}
 _LEAST_SHARE = 0.15
 _PRIOR = 1 / 3
 _DRAWS = 4000

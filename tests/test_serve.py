@@ -3,6 +3,7 @@ import json
 import re
 import signal
 import socket
+import tempfile
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
@@ -132,9 +133,11 @@ def test_the_command_names_a_busy_port_and_a_missing_extra(server, command):
 def test_sizes_past_the_limits_are_refused(starter, monkeypatch):
     monkeypatch.setattr(limits, "UPLOAD_BYTES", limits.MIB)
     with served_in_thread(build_app(starter)) as http:
-        assert predict(http, [""] * 10_000).status_code == 200
+        for text in ("", None, '"[]," \\' * 20):
+            assert predict(http, [text] * 10_000).status_code == 200
         for response, limit in (
             (predict(http, [""] * 10_001), "10,000 texts"),
+            (predict(http, [[]] * 100_000), "10,000 texts"),
             (predict(http, ["x" * 2**24]), "16 MiB"),
             (http.post("/predict", content=iter([b" " * 2**20] * 17), headers=JSON), "16 MiB"),
             (http.post("/explain", json={"text": "x" * 50_001}), "50,000 characters"),
@@ -224,6 +227,23 @@ def test_files_queue_and_go_when_cancelled_or_when_the_terminal_closes(tmp_path)
         server.process.send_signal(signal.SIGHUP)
         server.process.wait(60)
     assert server.uploads() == []
+
+
+def test_the_next_start_removes_a_killed_servers_uploads_and_nothing_else(tmp_path, monkeypatch):
+    def start_another():
+        with served_in_thread(build_app(Held())):
+            pass
+
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "temporary"))
+    with served_by_command(tmp_path) as server:
+        mine = tmp_path / "temporary/sentiport-mine"
+        (mine / "upload").mkdir(parents=True)
+        upload(server.http, SLOW_FILE)
+        start_another()
+        assert len(server.uploads()) == 2
+        server.process.kill()
+    start_another()
+    assert server.uploads() == [mine]
 
 
 def test_results_are_forgotten_in_time(starter, monkeypatch):

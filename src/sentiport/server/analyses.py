@@ -5,15 +5,17 @@ import json
 import logging
 import re
 import secrets
+import shutil
 import sys
 from collections.abc import AsyncIterable
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from subprocess import DEVNULL, PIPE
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, gettempdir
 from typing import Any
 
+import filelock
 from fastapi import HTTPException
 from pydantic import BaseModel
 
@@ -23,6 +25,8 @@ from sentiport.server import limits
 from sentiport.server.scheduling import busy
 
 log = logging.getLogger(__name__)
+
+_PREFIX = "sentiport-upload-"
 
 
 class Upload(BaseModel):
@@ -64,7 +68,8 @@ class Analyses:
         with ExitStack() as held:
             await self._places.acquire()
             held.callback(self._places.release)
-            folder = Path(held.enter_context(TemporaryDirectory(prefix="sentiport-")))
+            folder = Path(held.enter_context(TemporaryDirectory(prefix=_PREFIX)))
+            held.enter_context(_lock(folder))
             path = folder / "upload" / _file_name(upload.name)
             path.parent.mkdir()
             with path.open("wb") as file:
@@ -125,6 +130,19 @@ class Analyses:
             await worker.wait()
         if "files" in analysis.state:
             analysis.archive = archive.read_bytes()
+
+
+def remove_abandoned_uploads() -> None:
+    """Those of a server that was killed. A live server locks each folder before it fills it."""
+    for upload in Path(gettempdir()).glob(f"{_PREFIX}*/upload"):
+        with suppress(OSError):  # Such as the lock's Timeout.
+            with _lock(upload.parent):
+                pass
+            shutil.rmtree(upload.parent)
+
+
+def _lock(folder: Path) -> filelock.BaseFileLock:
+    return filelock.FileLock(folder / "lock", blocking=False)
 
 
 def _file_name(name: str) -> str:

@@ -15,7 +15,7 @@ from pydantic import BaseModel, Field
 from sentiport.runtime.model import Model
 from sentiport.schema import Prediction
 from sentiport.server import limits
-from sentiport.server.analyses import Analyses
+from sentiport.server.analyses import Analyses, remove_abandoned_uploads
 from sentiport.server.guard import Guard
 from sentiport.server.page import page_routes
 from sentiport.server.scheduling import Scheduler
@@ -63,6 +63,7 @@ def build_app(model: Model, token: str | None = None) -> FastAPI:
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        remove_abandoned_uploads()
         yield
         await analyses.close()
 

@@ -1,6 +1,7 @@
 """What every request must pass before its body is read."""
 
 import logging
+import re
 from base64 import b64decode
 from contextlib import suppress
 from dataclasses import dataclass
@@ -22,6 +23,11 @@ _PRIVATE = {
     "X-Content-Type-Options": "nosniff",
     "X-Frame-Options": "DENY",
 }
+_UPLOADS = "/analyses"
+# Parsing millions of tiny values would hold up every other request. This stops at the limit.
+_TOO_MANY_PARTS = re.compile(
+    rb'(?:\s*+(?>"[^"\\]*+(?:\\.[^"\\]*+)*+"|[^"\s])){%d}' % (limits.JSON_PARTS + 1)
+)
 
 
 @dataclass
@@ -34,13 +40,18 @@ class Guard:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self.app(scope, receive, send)
-        request, received = Request(scope), 0
+        request, received, body = Request(scope), 0, bytearray()
 
         async def receive_within_limit() -> Message:
             nonlocal received
             message = await receive()
             received += len(message.get("body", b""))
             _check_size(request, received)
+            if scope["path"] != _UPLOADS:
+                body.extend(message.get("body", b""))
+                if not message.get("more_body"):
+                    _check_parts(body)
+                    body.clear()
             return message
 
         async def send_privately(message: Message) -> None:
@@ -82,9 +93,14 @@ class Guard:
 
 
 def _check_size(request: Request, size: int) -> None:
-    most = limits.UPLOAD_BYTES if request.scope["path"] == "/analyses" else limits.BODY_BYTES
+    most = limits.UPLOAD_BYTES if request.scope["path"] == _UPLOADS else limits.BODY_BYTES
     if size > most:
         raise HTTPException(413, f"The limit is {most // limits.MIB} MiB. Send it in parts.")
+
+
+def _check_parts(body: bytearray) -> None:
+    if len(body) > limits.JSON_PARTS and _TOO_MANY_PARTS.match(body):
+        raise HTTPException(413, f"The limit is {limits.TEXTS:,} texts. Send them in parts.")
 
 
 def _names_loopback(host: str) -> bool:

@@ -4,6 +4,7 @@ MIB = 2**20
 
 BODY_BYTES = 16 * MIB
 TEXTS = 10_000
+JSON_PARTS = 10 * TEXTS  # Strings, and other characters than spaces between them.
 PASTED_CHARACTERS = 50_000
 UPLOAD_BYTES = 512 * MIB
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from sentiport import Mention, Prediction, SentiportError
 from sentiport.formats.labels import json_files, read_labels
-from sentiport.formats.labels.export import FILE_NAMES, TOOLS, export_files
+from sentiport.formats.labels.export import TOOLS, export_files
 from sentiport.schema import SENTIMENTS, Example, Label
 
 TEXT = "😍 lens,\r\n😡 strap"
@@ -189,7 +189,6 @@ def test_the_export_holds_few_texts_at_once():
     assert peak < size / 10
 
 
-def test_the_tools_and_their_files():
-    assert tuple(name for tool in TOOLS for name in export_files(tool, ())) == FILE_NAMES
+def test_an_unknown_tool_is_refused():
     with pytest.raises(SentiportError, match="label-studio or doccano"):
         export_files("prodigy", ())

@@ -120,6 +120,21 @@ def test_after_a_kill_or_a_full_disk_the_same_call_finishes(
     assert contents(tmp_path / "out") == contents(tmp_path / "unbroken")
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces this limit")
+def test_a_huge_text_marks_only_its_own_row_under_a_memory_cap(tmp_path):
+    huge = "a b " * 5_000_000 + "😀"
+    (tmp_path / "r.txt").write_text(f"{huge}\nThe lid is bad", "utf-8")
+    # Each thread reserves addresses, so the cap is that of a small machine.
+    program = (
+        "import os, resource; resource.setrlimit(resource.RLIMIT_AS, (2 * 10**9,) * 2); "
+        "os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2]); "
+        "from sentiport.cli import main; main()"
+    )
+    subprocess.run([sys.executable, "-c", program, "analyze", "r.txt"], cwd=tmp_path, check=True)
+    _, first, second = (tmp_path / "r-sentiport/reviews.csv").read_text("utf-8").splitlines()
+    assert (first == f"1,{huge},,,,,,too_long", second.endswith(",ok")) == (True, True)
+
+
 def test_a_crash_at_any_step_of_saving_leaves_one_whole_run(
     reviews, starter, tmp_path, monkeypatch
 ):
@@ -158,8 +173,8 @@ def test_two_runs_into_one_folder_do_not_mix(reviews, starter, tmp_path):
 
 def test_a_file_that_the_user_saved_in_the_folder_is_kept(reviews, starter, tmp_path):
     out = tmp_path / "out"
-    for _ in range(2):
-        sentiport.analyze(reviews, out, model=starter, export="doccano")
+    for tool in ("doccano", "label-studio", None, "doccano"):
+        sentiport.analyze(reviews, out, model=starter, export=tool)
     for name, option in (
         ("reviews.xlsx", {"format": "xlsx"}),
         ("doccano.jsonl", {"export": "doccano"}),

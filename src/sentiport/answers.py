@@ -15,7 +15,7 @@ import polars as pl
 
 from sentiport.batches import text_key
 from sentiport.errors import SentiportError
-from sentiport.runtime.model import Model
+from sentiport.runtime.model import MOST_CHARACTERS, Model
 from sentiport.schema import SENTIMENTS, Mention, Prediction
 from sentiport.version import __version__
 
@@ -32,6 +32,8 @@ MENTION_FIELDS = [field.name for field in fields(Mention)]
 _VALUES = attrgetter(*MENTION_FIELDS)
 _STEP_SECONDS = 1.0  # Of predicting, which is the most that a crash can lose.
 _FIRST_STEP = 4000  # Characters.
+# Enough of a text to show that it is too long. As a Python string, all of it may not fit in memory.
+_ASKED = pl.col("text").str.head(MOST_CHARACTERS + 1)
 
 
 def verdict_of(prediction: Prediction) -> tuple[Any, ...]:
@@ -50,7 +52,7 @@ def mentions_in(cell: str) -> list[Mention]:
 
 def predictions_in(batch: pl.DataFrame) -> Iterator[tuple[int, str, Prediction]]:
     """With each one's row and text."""
-    for row, text, *values in batch.select("row", "text", *ANSWER).iter_rows():
+    for row, text, *values in batch.select("row", _ASKED, *ANSWER).iter_rows():
         sentiment, confidence, *chances, status, mentions = values
         known = dict(zip(SENTIMENTS, chances, strict=True)) if sentiment else {}
         yield row, text, Prediction(sentiment, confidence, known, mentions_in(mentions), status)
@@ -71,11 +73,11 @@ class Answerer:
             log.info("Resuming: %s texts are already answered.", f"{kept:,}")
 
     def remember(self, batch: pl.DataFrame) -> None:
-        self._keep(batch["text"], batch.select(*ANSWER).iter_rows())
+        self._keep(batch.select(_ASKED)["text"], batch.select(*ANSWER).iter_rows())
 
     def answered(self, batch: pl.DataFrame, advance: Callable[[int], object]) -> pl.DataFrame:
         """`advance` hears of the rows that are done, about once a second."""
-        texts = batch["text"].to_list()
+        texts = batch.select(_ASKED)["text"].to_list()
         keys = list(map(text_key, texts))
         query = f"SELECT * FROM answers WHERE key IN ({','.join('?' * len(keys))})"
         known = {key: answer for key, *answer in self._store.execute(query, keys)}

@@ -83,7 +83,10 @@ def replacing(
     folder: Path, report: Report, themed: Themed[Any], carried: Edits
 ) -> Iterator[folders.Stage]:
     """Stage a report and its themes, and whatever the caller adds, in place of the earlier run."""
-    stale = set(_files(_earlier_facts(folder).get("tables"))) - set(_files(report.facts["tables"]))
+    earlier = _earlier_facts(folder)
+    stale = set(_files(earlier.get("tables"))) - set(_files(report.facts["tables"]))
+    if "exports" in earlier:  # They stay, and must still be known as ours.
+        report.facts["exports"] = earlier["exports"]
     origins = {"suggested": themed.suggested, "carried": carried.changed}
     with folders.staged(folder, FACTS) as stage:
         writers.write_table(stage.path(_THEMES), [themed.themes])

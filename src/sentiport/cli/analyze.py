@@ -1,4 +1,7 @@
+import ctypes
 import os
+import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -8,10 +11,23 @@ import sentiport
 from sentiport.cli.options import ModelIn, ReviewFile, TextColumns
 from sentiport.cli.report import show_run
 
+_M_ARENA_MAX = -8
+
 
 def _option(help_text: str, metavar: str = "COL|none") -> typer.models.OptionInfo:
     option: typer.models.OptionInfo = typer.Option(metavar=metavar, help=help_text)
     return option
+
+
+def _spare_addresses() -> None:
+    """`ulimit -v` counts what is only reserved: 1 GB by Arrow, and 64 MB a thread by glibc."""
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    if sys.platform == "linux":
+        import resource
+
+        if resource.getrlimit(resource.RLIMIT_AS)[0] != resource.RLIM_INFINITY:
+            with suppress(AttributeError):  # Not glibc.
+                ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 2)
 
 
 def analyze(
@@ -37,8 +53,7 @@ def analyze(
 
     If a run is stopped, the same command goes on from where it was.
     """
-    # Arrow's own allocator reserves 1 GB of addresses at once, which `ulimit -v` may not allow.
-    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    _spare_addresses()
     folder = out or Path(f"{'stdin' if file == Path('-') else file.stem}-sentiport")
     try:
         run = sentiport.analyze(

@@ -13,11 +13,7 @@ from sentiport.formats.labels import doccano, label_studio
 from sentiport.schema import Prediction
 
 TOOLS = ("label-studio", "doccano")
-FILE_NAMES = _TASKS, _CONFIGURATION, _RECORDS = (
-    "label-studio.json",
-    "label-studio.xml",
-    "doccano.jsonl",
-)
+_TASKS, _CONFIGURATION, _RECORDS = "label-studio.json", "label-studio.xml", "doccano.jsonl"
 
 # A row's number, its text, and the prediction for it.
 Answers = Iterable[tuple[int, str, Prediction]]

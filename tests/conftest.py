@@ -6,11 +6,9 @@ import sys
 from pathlib import Path
 
 import pytest
-import synthetic
 from hypothesis import settings
 
 import sentiport
-from sentiport.runtime.model import STARTER
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=150)
 settings.load_profile("seeded")
@@ -62,25 +60,6 @@ def write_labels(tmp_path_factory):
         return path
 
     return write
-
-
-@pytest.fixture(scope="session")
-def mpnet(tmp_path_factory):
-    """A tiny encoder with random weights."""
-    import tokenizers
-    import torch
-    import transformers
-
-    folder = tmp_path_factory.mktemp("mpnet")
-    torch.manual_seed(0)
-    transformers.MPNetModel(
-        transformers.MPNetConfig(**synthetic.SIZE, intermediate_size=64)
-    ).save_pretrained(folder)
-    vocabulary = tokenizers.Tokenizer.from_file(str(STARTER / "tokenizer.json")).get_vocab()
-    specials = {"cls_token": "[CLS]", "sep_token": "[SEP]", "pad_token": "[PAD]"}
-    specials |= {"bos_token": "[CLS]", "eos_token": "[SEP]", "mask_token": "[MASK]"}
-    transformers.MPNetTokenizer(vocab=vocabulary, **specials).save_pretrained(folder)
-    return folder
 
 
 @pytest.fixture(scope="session")

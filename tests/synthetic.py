@@ -8,7 +8,6 @@ OPINIONS = {
     "positive": ["great", "lovely", "superb", "excellent"],
     "negative": ["awful", "poor", "dreadful", "terrible"],
 }
-SIZE = {"hidden_size": 64, "num_hidden_layers": 1, "num_attention_heads": 4}
 OPENINGS = ["the", "i think the", "honestly , the", "we all said that the", "today the"]
 
 

@@ -1,6 +1,7 @@
 import csv
 import logging
 import random
+import shutil
 
 import numpy as np
 import pytest
@@ -10,10 +11,12 @@ from hypothesis import strategies as st
 
 import sentiport
 from sentiport.formats.reviews import read_reviews
+from sentiport.runtime.model import STARTER
 from sentiport.schema import Example, Label, Mention, Prediction
 from sentiport.text import fingerprint
 from sentiport.training import adaptation, auto, checkpoint, verdicts
 from sentiport.training.evidence import Change, Evidence
+from sentiport.training.export import recover_encoder
 from sentiport.training.swapping import swapped
 
 TARGET = synthetic.reviews(synthetic.TARGET, 150)
@@ -73,9 +76,15 @@ def test_self_training_keeps_a_rare_class():
 
 
 @pytest.fixture(scope="module")
-def from_encoder(mpnet, write_labels):
-    labels = write_labels(synthetic.reviews(synthetic.SOURCE, 500))
-    return sentiport.adapt(TEXTS, labels=labels, encoder=mpnet)
+def from_encoder(starter, write_labels, tmp_path_factory):
+    """From the starter's lowest two layers, with no heads: an encoder that needs no download."""
+    folder = tmp_path_factory.mktemp("encoder")
+    backbone = recover_encoder(starter.bundle).network.backbone
+    backbone.encoder.layer, backbone.config.num_hidden_layers = backbone.encoder.layer[:2], 2
+    backbone.save_pretrained(folder)
+    shutil.copy(STARTER / "tokenizer.json", folder)
+    labels = write_labels(synthetic.reviews(synthetic.SOURCE, 300))
+    return sentiport.adapt(TEXTS, labels=labels, encoder=folder)
 
 
 def test_a_plain_encoder_learns_the_targets_aspects_and_verdicts(from_encoder, write_labels):

@@ -19,6 +19,21 @@ from sentiport.training.selection import hold_out
 from sentiport.training.targets import targets_of, without_punctuation
 
 LABELS = synthetic.reviews(synthetic.SOURCE, 300)
+SIZE = {"hidden_size": 64, "num_hidden_layers": 1, "num_attention_heads": 4}
+
+
+@pytest.fixture(scope="module")
+def mpnet(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("mpnet")
+    torch.manual_seed(0)
+    transformers.MPNetModel(transformers.MPNetConfig(**SIZE, intermediate_size=64)).save_pretrained(
+        folder
+    )
+    vocabulary = tokenizers.Tokenizer.from_file(str(STARTER / "tokenizer.json")).get_vocab()
+    specials = {"cls_token": "[CLS]", "sep_token": "[SEP]", "pad_token": "[PAD]"}
+    specials |= {"bos_token": "[CLS]", "eos_token": "[SEP]", "mask_token": "[MASK]"}
+    transformers.MPNetTokenizer(vocab=vocabulary, **specials).save_pretrained(folder)
+    return folder
 
 
 @pytest.fixture(scope="module")
@@ -29,7 +44,7 @@ def roberta(tmp_path_factory):
     specials = ["<s>", "<pad>", "</s>", "<unk>", "<mask>"]
     pieces.train_from_iterator([r["text"] for r in LABELS], 400, special_tokens=specials)
     pieces.save_model(str(folder))
-    config = transformers.RobertaConfig(**synthetic.SIZE, intermediate_size=64, vocab_size=400)
+    config = transformers.RobertaConfig(**SIZE, intermediate_size=64, vocab_size=400)
     transformers.RobertaModel(config).save_pretrained(folder)
     return folder
 

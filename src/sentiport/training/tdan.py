@@ -37,20 +37,19 @@ log = logging.getLogger(__name__)
 WordSource = Callable[[Words, int], list[str]]
 _HALF_BATCH = 20
 _CHECKS = 4
-_EPOCHS = 50  # The paper's, over which its schedule runs. Here they are fiftieths of the steps.
 
 
 @dataclass(frozen=True)
 class TdanSettings:
     shape: TdanShape = field(default_factory=TdanShape)
     adversary: bool = True
-    learning_rate: float = 3e-3
-    steps: int = 300
+    learning_rate: float = 1.5e-3
+    steps: int = 480
 
 
 PRESETS = {
     "compact": TdanSettings(),
-    "paper": TdanSettings(TdanShape(300, 6, 3), learning_rate=2e-4, steps=300),
+    "paper": TdanSettings(TdanShape(300, 6, 3, dropout=0.25), learning_rate=2e-4, steps=480),
 }
 
 
@@ -65,7 +64,8 @@ class Review:
 
 
 def adaptation_rate(epoch: int) -> float:
-    return min(2 / (1 + math.exp(-10 * epoch / _EPOCHS)) - 1, 0.1)
+    """The paper's schedule, which is written for 50 epochs."""
+    return min(2 / (1 + math.exp(-10 * epoch / 50)) - 1, 0.1)
 
 
 def adapt_tdan(
@@ -130,7 +130,7 @@ def fit_tdan(
 
     known = vectors.kept_with({word for document in forms for word in document})
     vocabulary = Vocabulary([SPECIFIC_TOKEN, *known])
-    network = TdanNetwork(vectors.table(vocabulary.words), settings.shape)
+    network = TdanNetwork(vectors.table(vocabulary.words, spread=0), settings.shape)
 
     def review(words: Words, own: Sequence[str], example: Example) -> Review:
         word_ids = vocabulary.ids(words.forms()[:LONGEST_REVIEW])
@@ -150,12 +150,14 @@ def fit_tdan(
 
     def step(numbered: tuple[int, tuple[list[Review], list[Review]]]) -> None:
         number, (labelled, others) = numbered
-        rate = adaptation_rate(epoch=_EPOCHS * number // settings.steps)
+        rate = adaptation_rate(epoch=number * _HALF_BATCH // len(source))
+        others = others if rate else []  # In the first epoch they would move no feature.
         with loop.mixed_precision(torch.device("cpu")):
             # Each domain is padded on its own: one's reviews can be twice as long as the other's.
             fused = [network.features(*_padded(half))[0] for half in (labelled, others) if half]
         negative = torch.tensor([review.negative for review in labelled])
-        heads = network.classifier, network.discriminator
+        # The authors' program takes the discriminator's softmax twice, which bounds its pull.
+        heads = network.classifier, torch.nn.Sequential(network.discriminator, torch.nn.Softmax(-1))
         adversarial_loss(torch.cat(fused).float(), negative, *heads, rate).backward()
         optimizer.step()
         optimizer.zero_grad()

@@ -40,11 +40,11 @@ class WordVectors:
         """The words that a model keeps: those seen in training, then the commonest others."""
         return sorted(seen) + [word for word in self.words[:_MOST_UNSEEN_WORDS] if word not in seen]
 
-    def table(self, words: Sequence[str]) -> Tensor:
-        """The rows for `Vocabulary(words)`. A word with no vector starts at random."""
+    def table(self, words: Sequence[str], spread: float = 0.25) -> Tensor:
+        """The rows for `Vocabulary(words)`. A word with no vector is random within `spread`."""
         known = {word: row for row, word in enumerate(self.words)}
         rows = torch.tensor([-1, *(known.get(word, -1) for word in words)])
-        fresh = torch.empty(len(rows), self.vectors.shape[1]).uniform_(-0.25, 0.25)
+        fresh = torch.empty(len(rows), self.vectors.shape[1]).uniform_(-spread, spread)
         return torch.where(rows[:, None] >= 0, torch.from_numpy(self.vectors)[rows], fresh)
 
 

@@ -12,7 +12,6 @@ from sentiport.training.networks.noise import Dropout
 
 _HEADS = 4
 _FEED_FORWARD = 300
-_DROPOUT = 0.25
 _POSITION_SCALE = 0.1
 
 
@@ -24,6 +23,7 @@ class TdanShape:
     semantic_layers: int = 1
     specific_layers: int = 1
     interactive: bool = True
+    dropout: float = 0.1
 
 
 class TransformerLayer(nn.Module):
@@ -70,7 +70,7 @@ class TdanNetwork(nn.Module):
     def __init__(self, vectors: Tensor, shape: TdanShape) -> None:
         super().__init__()
         self.shape, width = shape, shape.width
-        self.drop = drop = Dropout(_DROPOUT)
+        self.drop = drop = Dropout(shape.dropout)
         self.embedding = nn.Embedding.from_pretrained(vectors, freeze=True)
         self.widen = nn.Linear(vectors.shape[1], width, bias=False)
         self.semantic, self.specific = (

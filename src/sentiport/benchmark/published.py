@@ -5,6 +5,10 @@ from itertools import permutations
 from sentiport.formats.public_data import DOCUMENT_DOMAINS
 
 DOCUMENT_PAIRS = tuple(map(":".join, permutations(DOCUMENT_DOMAINS, 2)))
+DOCUMENT_GROUPS = {
+    "Amazon, 12 pairs": [pair for pair in DOCUMENT_PAIRS if "yelp" not in pair],
+    "Yelp, 8 pairs": [pair for pair in DOCUMENT_PAIRS if "yelp" in pair],
+}
 LANGUAGE_PAIRS = ("english:spanish", "english:french")
 ASPECT_PAIRS = (
     "service:rest",
@@ -18,6 +22,11 @@ ASPECT_PAIRS = (
     "rest:device",
     "service:device",
 )
+
+# DA2LM's ADS on those pairs under `all`, then the best mean ADS / AD, which is DA2LM + FMIM's.
+BEST_ADS = (*"58.6 60.4 59.0 40.4 36.8 35.8 42.9 37.0 41.3 40.3".split(), "45.9 / 53.8")  # noqa: SIM905
+# BERT-GAST's and BERT-DAAT's.
+BEST_REVIEWS = {"Amazon, 12 pairs": "91.0", "Yelp, 8 pairs": "89.4"}
 
 # Li et al. (2019), Table 3: each variant's AD and ADS on the pairs above.
 SAL = {

@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 
 import sentiport
 from sentiport.formats.reviews import read_reviews
-from sentiport.runtime.model import STARTER
+from sentiport.runtime.model import STARTER, Model
 from sentiport.schema import Example, Label, Mention, Prediction
 from sentiport.text import fingerprint
-from sentiport.training import adaptation, auto, checkpoint, verdicts
+from sentiport.training import adaptation, auto, checkpoint, verbs, verdicts
 from sentiport.training.evidence import Change, Evidence
 from sentiport.training.export import recover_encoder
 from sentiport.training.swapping import swapped
@@ -160,15 +160,36 @@ def test_a_file_of_praise_keeps_its_balance_and_its_complaints(data, starter, mo
     assert complaints(model, high) <= 3
 
 
-def test_a_collapsed_model_is_not_kept(starter, monkeypatch):
-    def collapse(bundle, job):
-        always_positive = verdicts.Head(np.zeros((384, 3)), np.array([5.0, 0, 0]))
-        return auto.Adapted(bundle, always_positive.put_in(bundle))
+@pytest.fixture(scope="module")
+def always_positive(starter):
+    return verdicts.Head(np.zeros((384, 3)), np.array([5.0, 0, 0])).put_in(starter.bundle)
 
-    monkeypatch.setattr(auto, "from_starter", collapse)
-    model = sentiport.adapt(TEXTS)
-    assert model.bundle.id == starter.bundle.id
+
+def test_a_collapsed_model_is_not_kept(starter, always_positive, monkeypatch):
+    monkeypatch.setattr(auto, "from_starter", lambda start, _: auto.Adapted(start, always_positive))
+    audit = [Example("A fine mouse", "positive", audited=True)]
+    model = verbs._adapt_auto(audit, list(map(Example, TEXTS)), None, 0, None)
     assert "did harm: negative reviews" in model.bundle.card
+    assert model.bundle.id == starter.bundle.id
+    assert not model.learnt_from_audit("A fine mouse")
+
+
+@pytest.mark.parametrize(("complaints", "harm"), [(3, "negative_recall"), (1, None)])
+def test_losing_rare_complaints_is_harm(starter, always_positive, complaints, harm):
+    held = [Example("I love it", "positive")] * 400
+    held += [Example("I hate it", "negative", weight=9 if complaints == 1 else 1)] * complaints
+    found = Evidence.gather(starter, Model(always_positive), [], {"texts": held}).harm(1)
+    assert found is None if harm is None else harm in found
+
+
+def test_ratings_correct_the_class_balance():
+    rng = np.random.default_rng(0)
+    source = np.r_[rng.normal(-1, 1, 300), rng.normal(1, 1, 300)][:, None]
+    labels = ["positive"] * 300 + ["negative"] * 300
+    target = np.r_[rng.normal(-0.3, 0.5, 950), rng.normal(2, 0.5, 50)][:, None]
+    rated = ["positive"] * 950 + ["negative"] * 50
+    head = verdicts.self_trained(verdicts.fit_head(source, labels), source, labels, target, rated)
+    assert (head.probabilities(target).argmax(1) == 2).mean() == pytest.approx(0.05, abs=0.01)
 
 
 @pytest.mark.parametrize(
@@ -197,7 +218,11 @@ def test_no_copy_of_a_held_out_text_is_taught():
     ("texts", "options", "cause"),
     [
         (TEXTS[:5] * 20, {}, "at least 30 different texts"),
-        ([f"Le service est vraiment très lent, jour {n}" for n in range(40)], {}, "not in English"),
+        (
+            [f"Le service est vraiment très lent, jour {n}" for n in range(40)],
+            {},
+            "model's language",
+        ),
         (TEXTS, {"encoder": "some/encoder"}, "Give --labels"),
         (TEXTS, {"steps": 5}, "--steps is for --method sal or tdan"),
         (TEXTS, {"method": "best"}, "no method 'best'"),

@@ -151,11 +151,14 @@ class Reviews:
         ratings = self._chooser.rating(asked, self.text_columns)
         return pl.concat(map(ratings.stars, self._table.batches)) if ratings else None
 
-    def sample(self, most: int, rating: str | None = None, seed: int = 0) -> pl.DataFrame:
+    def sample(
+        self, most: int, rating: str | None = None, seed: int = 0, characters: int | None = None
+    ) -> pl.DataFrame:
         """`text` and `stars` of up to `most` distinct texts that are not blank, in random order."""
         layout = Layout(self.text_columns, rating=self._chooser.rating(rating, self.text_columns))
+        text = pl.col("text").str.slice(0, characters)
         drawn = distinct_texts(
-            lambda batch: layout.read(batch).filter(pl.col("text") != ""), most, seed=seed
+            lambda batch: layout.read(batch).with_columns(text).filter(text != ""), most, seed=seed
         )
         return self._table.batches.gather(drawn)[0].select("text", "stars")
 

@@ -15,10 +15,10 @@ from sentiport import folders, language
 from sentiport.errors import SentiportError
 from sentiport.runtime.model import Model, load
 from sentiport.schema import Example
-from sentiport.text import Words, fingerprint
+from sentiport.text import fingerprint
 from sentiport.training import auto, loop
 from sentiport.training.card import card_of
-from sentiport.training.encoder import configuration, shown_name
+from sentiport.training.encoder import configuration, languages_for, shown_name
 from sentiport.training.evidence import Evidence
 from sentiport.training.selection import check_teachable, hold_out
 from sentiport.version import __version__
@@ -27,7 +27,7 @@ log = logging.getLogger(__name__)
 
 FEWEST_TEXTS = 30
 _FEWEST_TO_HOLD_OUT = 50
-_WORDS_COMPARED = 60_000
+_WORDS_COMPARED, _WORDS_SCORED = 60_000, 100_000
 # How many points a held-out score may fall. From a plain encoder, the labels' own domain is
 # expected to give something up to the target.
 _STARTER_TOLERANCE, _ENCODER_TOLERANCE = 1.0, 15.0
@@ -42,18 +42,19 @@ def adapt_auto(
 ) -> Model:
     """`texts` have a sentiment where a rating gave one. Checkpoints go in `work`, if given."""
     starter = None if encoder else load()
-    if starter:
-        texts = _in_languages(texts, starter.languages)
-    else:
-        check_teachable(labels)
+    known = starter.languages if starter else languages_for(labels, encoder)
+    texts = _in_languages(texts, known)
     if len(texts) < FEWEST_TEXTS:
         raise SentiportError(
             f"Adapting needs at least {FEWEST_TEXTS} different texts, and there are {len(texts)}. "
             "Give more reviews, or use the starter model as it is."
         )
     job, held_out = _job(labels, texts, seed)
+    if encoder:
+        check_teachable(job.labelled)
     if work:
-        inputs = (__version__, starter.bundle.id if starter else encoder, job[:-1])
+        files = sorted(path.stat().st_mtime for path in Path(encoder).glob("*")) if encoder else ()
+        inputs = (__version__, starter.bundle.id if starter else encoder, files, job[:-1])
         key = hashlib.sha256(ascii(inputs).encode()).hexdigest()[:16]
         job = job._replace(checkpoints=lambda name: work / f"{folders.WORKING}fit-{name}-{key}")
     log.info("This should take about %d min.", math.ceil(_expected_seconds(job, encoder) / 60))
@@ -71,19 +72,23 @@ def adapt_auto(
     log.info("\n%s\n", "\n".join(findings))
     facts = {
         "Started from": shown_name(encoder) if encoder else "the starter model",
-        "Target texts": f"{len(texts):,}",
+        "Target texts to draw on": f"{len(texts):,}",
         "Of them with a rating": f"{sum(example.is_labelled for example in texts):,}",
         "Labelled texts": f"{len(labels):,}",
         "Seed": seed,
     }
     kept = before if harm else after
-    return Model(replace(kept, card=card_of(kept, facts, findings)))
+    settings = kept.settings | {"languages": known}
+    return Model(replace(kept, settings=settings, card=card_of(kept, facts, findings)))
 
 
 def _in_languages(texts: Sequence[Example], known: Sequence[str]) -> list[Example]:
     readable = [e for e in texts if not language.is_other_language(e.text, known)]
     if len(readable) < len(texts) / 2:
-        raise SentiportError(f"Most of the texts are not in English. {language.ADVICE}")
+        raise SentiportError(
+            f"Most of the texts are not in the model's language ({', '.join(known)}). "
+            + language.ADVICE
+        )
     if len(readable) < len(texts):
         log.info("Leaving out %d texts in other languages.", len(texts) - len(readable))
     return readable
@@ -111,7 +116,8 @@ def _job(
         if (key := fingerprint(example.text)) not in barred
     ]
     job = auto.Job(taught, held_out.get("labelled texts", []), target or texts, seed)
-    return job, {name: examples for name, examples in held_out.items() if examples and target}
+    rng = random.Random(seed)
+    return job, {n: auto.within(e, _WORDS_SCORED, rng) for n, e in held_out.items() if e and target}
 
 
 def _expected_seconds(job: auto.Job, encoder: str | None) -> float:
@@ -119,7 +125,7 @@ def _expected_seconds(job: auto.Job, encoder: str | None) -> float:
     budget = job.settings
     spans = [example for example in job.labelled if example.mentions is not None]
     labelled, tagged, target = (
-        sum(len(Words.of(e.text)) for e in x[:500]) * len(x) / max(1, len(x[:500]))
+        auto.length(x[:500]) * len(x) / max(1, len(x[:500]))
         for x in (job.labelled, spans, job.texts)
     )
     if encoder:

@@ -8,6 +8,7 @@ from itertools import accumulate, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
+import regex
 import torch
 
 from sentiport import metrics
@@ -28,7 +29,8 @@ log = logging.getLogger(__name__)
 
 # Where a named fit keeps its checkpoint, if anywhere.
 Checkpoints = Callable[[str], Path | None]
-_LONGEST_TEXT = 6000  # Characters. A budget should not go on a few endless texts.
+_LOWEST_RATE = 0.01
+_EMOJI = regex.compile(r"\p{So}")
 
 
 @dataclass(frozen=True)
@@ -83,7 +85,7 @@ def from_starter(starter: Bundle, job: Job) -> Adapted:
 
     labelled = within(job.labelled, job.settings.source_words, rng)
     # A few labels are repeated, or the texts would drown them.
-    repeats = min(8, max(1, 60_000 // max(1, _length(labelled))))
+    repeats = min(8, max(1, 60_000 // max(1, length(labelled))))
     targets += [targets_of(example) for example in labelled] * repeats
     sentences = swapping.swapped(labelled, swapping.mined_terms(decoder, words, readings), rng)
     targets += map(targets_of, within(sentences, job.settings.swapped_words, rng))
@@ -113,9 +115,9 @@ def fit_source(name: str, job: Job) -> tuple[Encoder, Decoder]:
     spans = _spans_only(job.labelled)
     if not any(map(metrics.gold_spans, spans)):
         return encoder, Decoder(reviews=False, aspects=False, opinions=False, implicit=False)
-    if _length(spans) > job.settings.source_words:
+    if length(spans) > job.settings.source_words:
         spans = within(spans, job.settings.source_words, random.Random(job.seed))
-    schedule = _schedule(encoder, epochs=min(max(60_000 // _length(spans), 2), 12))
+    schedule = _schedule(encoder, epochs=min(max(60_000 // length(spans), 2), 12))
     targets = [targets_of(example) for example in spans]
     return encoder, encoder.fit(targets, (), schedule, job.seed, job.checkpoints("source"))
 
@@ -129,7 +131,7 @@ def _adapt_aspects(encoder: Encoder, decoder: Decoder, job: Job) -> Bundle:
     if settings.mining_rate:
         # Text that is mostly story has fewer aspects than the usual rate, however they are sought.
         rate = min(settings.mining_rate, 3 * swapping.aspect_rate(readings, decoder.span_threshold))
-        miner = swapping.at_rate(decoder, readings, rate)
+        miner = swapping.at_rate(decoder, readings, max(rate, _LOWEST_RATE))
     terms = swapping.mined_terms(miner, words, readings)
 
     spans = _spans_only(job.labelled)
@@ -140,12 +142,15 @@ def _adapt_aspects(encoder: Encoder, decoder: Decoder, job: Job) -> Bundle:
         schedule = _schedule(encoder, epochs=1, pace=0.6)
         targets = [targets_of(example) for example in sentences]
         encoder.fit(targets, (), schedule, job.seed, job.checkpoints("target"))
-        decoder = replace(decoder, span_threshold=0.5)
+        # What was calibrated belonged to the earlier weights.
+        decoder = replace(decoder, span_threshold=0.5, mention_slope=1.0, mention_bias=0.0)
     bundle = export_encoder(encoder, decoder)
     if settings.highest_rate:
         readings = list(map(EncoderPredictor(bundle).read, words[: len(words) // 2 + 1]))
-        if swapping.aspect_rate(readings, decoder.span_threshold) > settings.highest_rate:
-            decoder = swapping.at_rate(decoder, readings, settings.highest_rate)
+        # Very short texts are denser, so each may have one aspect.
+        highest = max(settings.highest_rate, len(words) / sum(map(len, words)))
+        if swapping.aspect_rate(readings, decoder.span_threshold) > highest:
+            decoder = swapping.at_rate(decoder, readings, highest)
     return replace(bundle, settings=bundle.settings | {"decoder": asdict(decoder)})
 
 
@@ -172,19 +177,15 @@ def _with_verdicts(before: Bundle, after: Bundle, job: Job) -> Adapted:
 
 def within(examples: Sequence[Example], words: int, rng: random.Random) -> list[Example]:
     """A random part of the examples that has about this many words, or all of them."""
-    shuffled = [
-        example
-        if example.mentions is not None
-        else replace(example, text=example.text[:_LONGEST_TEXT])
-        for example in rng.sample(list(examples), len(examples))
-    ]
-    before = accumulate((len(Words.of(example.text)) for example in shuffled), initial=0)
+    shuffled = rng.sample(list(examples), len(examples))
+    before = accumulate((length([example]) for example in shuffled), initial=0)
     fitting = zip(takewhile(lambda total: total < words, before), shuffled, strict=False)
     return [example for _, example in fitting if Words.of(example.text)]
 
 
-def _length(examples: Iterable[Example]) -> int:
-    return sum(len(Words.of(example.text)) for example in examples)
+def length(examples: Iterable[Example]) -> int:
+    """In words. An emoji is spelt out for the network, and costs as much as several."""
+    return sum(len(Words.of(e.text)) + 6 * len(_EMOJI.findall(e.text)) for e in examples)
 
 
 def _spans_only(examples: Sequence[Example]) -> list[Example]:

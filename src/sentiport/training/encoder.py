@@ -14,7 +14,7 @@ from torch import Tensor
 from torch.nn import functional
 from tqdm.auto import tqdm
 
-from sentiport import metrics
+from sentiport import language, metrics
 from sentiport.errors import SentiportError, first_line
 from sentiport.runtime.decoding import ASPECT, IMPLICIT, Decoder, Reading, joined
 from sentiport.runtime.pieces import Row, Splitter
@@ -26,6 +26,7 @@ from sentiport.training.networks.encoder import EncoderNetwork, Logits, reading_
 from sentiport.training.targets import Targets
 
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+_MULTILINGUAL_VOCABULARY = 100_000  # One language needs 30,000 to 50,000 pieces.
 
 
 @dataclass(frozen=True)
@@ -190,6 +191,13 @@ def configuration(name: str, trimmed: bool) -> transformers.PreTrainedConfig:
         raise SentiportError(f"{name} has a decoder too. Give an encoder, such as BERT's kin.")
     config.num_hidden_layers -= trimmed * (config.num_hidden_layers // 6)
     return config
+
+
+def languages_for(labels: Sequence[Example], name: str | None = None) -> list[str]:
+    """Where a model may answer: in its labels' languages, or in any if multilingual."""
+    if name and configuration(name, trimmed=False).vocab_size > _MULTILINGUAL_VOCABULARY:
+        return []
+    return language.languages_of(example.text[:1000] for example in labels)
 
 
 def shown_name(name: str) -> str:

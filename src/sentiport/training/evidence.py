@@ -11,6 +11,7 @@ from sentiport.runtime.model import Model
 from sentiport.schema import Example, Prediction
 from sentiport.text import Words
 
+_RECALL = "negative_recall"
 _EXAMPLES, _TERMS = 4, 15
 # Fewer answers of a kind than this can vanish by chance.
 _FEWEST_COUNTED = 6
@@ -22,6 +23,7 @@ class Change(NamedTuple):
     metric: str
     before: float
     after: float
+    slack: float = 0.0  # How far the score can move when one text changes sides.
 
 
 @dataclass(frozen=True)
@@ -39,13 +41,11 @@ class Evidence:
         texts: Sequence[str],
         held_out: Mapping[str, Sequence[Example]],
     ) -> "Evidence":
-        scores = []
-        for name, examples in held_out.items():
-            old, new = (
-                metrics.score(examples, model.predict(example.text for example in examples))
-                for model in (before, after)
-            )
-            scores += [Change(name, len(examples), m, old[m], new[m]) for m in old]
+        scores = [
+            change
+            for source, examples in held_out.items()
+            for change in _changes(source, examples, before, after)
+        ]
         return cls(texts, before.predict(texts), after.predict(texts), scores)
 
     def harm(self, tolerance: float) -> str | None:
@@ -57,9 +57,10 @@ class Evidence:
             vanished = old[kind] >= _FEWEST_COUNTED and new[kind] < old[kind] / 3
             if vanished or new[kind] > 3 * old[kind] + max(room, _FEWEST_COUNTED):
                 return f"{kind} in {len(self.texts):,} texts went from {old[kind]} to {new[kind]}"
-        for source, texts, metric, before, after in self.scores:
-            # One text that changes sides is no evidence.
-            if metric in ("accuracy", "ads_f1") and before - after > max(tolerance, 101 / texts):
+        for source, _, metric, before, after, slack in self.scores:
+            # A rare class is scored on few texts, and trading a little of it can be right.
+            allowed = {"accuracy": tolerance, "ads_f1": tolerance, _RECALL: max(tolerance, 5)}
+            if metric in allowed and before - after > max(allowed[metric], 1.01 * slack):
                 return f"{metric} on the held-out {source} fell from {before:.1f} to {after:.1f}"
         return None
 
@@ -69,7 +70,7 @@ class Evidence:
             yield from ("Scores in percent, on texts that were held out of training:", "")
         else:
             yield "The gain is unmeasured: there were too few labels or ratings to hold any out."
-        for source, texts, metric, before, after in self.scores:
+        for source, texts, metric, before, after, _ in self.scores:
             yield f"- {metric} on {texts:,} {source}: {before:.1f} before, {after:.1f} after"
 
         old, new = _terms(self.before), _terms(self.after)
@@ -84,6 +85,24 @@ class Evidence:
         # The shortest texts that still say something are the quickest to check.
         for text, was, now in sorted(changed, key=lambda c: abs(len(c[0]) - 80))[:_EXAMPLES]:
             yield from ("", *map(_quoted, (text, f"before: {was}", f"after: {now}")))
+
+
+def _changes(source: str, examples: Sequence[Example], *models: Model) -> Iterator[Change]:
+    """Scores for the answers that the models give, on all the texts and on the negative ones."""
+    answers = [model.predict(example.text for example in examples) for model in models]
+    given = {"ad_f1": "ad_f1", "ads_f1": "ads_f1"} if models[0].finds_aspects else {}
+    negative = [row for row, example in enumerate(examples) if example.sentiment == "negative"]
+    parts = [(list(range(len(examples))), given)]
+    if models[0].judges_reviews:
+        given |= {"accuracy": "accuracy", "macro_f1": "macro_f1"}
+        parts.append((negative, {"accuracy": _RECALL}))
+    for rows, names in parts:
+        own = [examples[row] for row in rows]
+        old, new = (metrics.score(own, [said[row] for row in rows]) for said in answers)
+        weights = [example.weight for example in own]
+        for metric in (metric for metric in names if metric in old):
+            slack = 100 * max(weights) / sum(weights)
+            yield Change(source, len(own), names[metric], old[metric], new[metric], slack)
 
 
 def _counts(answers: Sequence[Prediction]) -> Counter[str]:

@@ -8,16 +8,13 @@ from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
-from tokenizers import Tokenizer
-
-from sentiport import folders, language
+from sentiport import folders
 from sentiport.bundle import MANIFEST
 from sentiport.errors import SentiportError, needs_extra
 from sentiport.formats.labels import LabelFiles, read_label_files
 from sentiport.formats.ratings import sentiment_of_stars
 from sentiport.formats.reviews import read_reviews
-from sentiport.runtime.encoder import TOKENIZER
-from sentiport.runtime.model import Model, as_string
+from sentiport.runtime.model import Model, as_string, load
 from sentiport.schema import Example, Place
 from sentiport.text import Words
 
@@ -25,7 +22,7 @@ log = logging.getLogger(__name__)
 
 # More target texts than the steps of any recipe can visit.
 _MOST_TEXTS = 20_000
-_MULTILINGUAL_VOCABULARY = 100_000  # One language needs 30,000 to 50,000 pieces.
+_LONGEST_TEXT = 10_000  # Characters. Training's budget should not go on a few endless texts.
 _OWN_OPTIONS = {
     "auto": ("encoder", "rating"),
     "sal": ("vectors", "lexicon", "steps"),
@@ -41,8 +38,8 @@ def train(
     _check_out(out)
     with needs_extra("train", "Training"):
         from sentiport.training.supervised import train_encoder
-    model = train_encoder(examples, None if encoder is None else str(encoder), seed)
-    return _saved(_knowing(model, examples), examples, out)
+    name = None if encoder is None else str(encoder)
+    return _saved(_knowing(train_encoder(examples, name, seed), examples, name), examples, out)
 
 
 def adapt(
@@ -116,7 +113,8 @@ def _adapt_auto(
         except KeyboardInterrupt:
             log.info("Stopped.%s", " Run the same command to carry on." if work else "")
             raise
-    model = _saved(_knowing(model, labels) if encoder else model, labels, out)
+    # Where the starter was kept, no label has trained it, and an audit's rows still measure it.
+    model = _saved(model, () if model.bundle.id == load().bundle.id else labels, out)
     for checkpoint in work.glob(f"{folders.WORKING}fit-*") if work else ():
         checkpoint.unlink()
     return model
@@ -127,17 +125,20 @@ def _target(
 ) -> list[Example]:
     """Distinct texts, each with its rating's sentiment if it has one."""
     if isinstance(texts, str | PathLike):
-        drawn = read_reviews(Path(texts), columns).sample(_MOST_TEXTS, rating, seed).rows()
+        reviews = read_reviews(Path(texts), columns)
+        drawn = reviews.sample(_MOST_TEXTS, rating, seed, _LONGEST_TEXT).rows()
     else:
-        distinct = list(dict.fromkeys(map(as_string, texts)))
+        distinct = list(dict.fromkeys(as_string(text)[:_LONGEST_TEXT] for text in texts))
         drawn = [(text, None) for text in random.Random(seed).sample(distinct, len(distinct))]
     if len(drawn) >= _MOST_TEXTS:
         log.info("Adapting to a random %d of the distinct texts.", _MOST_TEXTS)
     target = [
         Example(text, stars and sentiment_of_stars(stars))
         for text, stars in drawn[:_MOST_TEXTS]
-        if Words.of(text[:1000])
+        if Words.of(text)
     ]
+    if long := sum(len(example.text) == _LONGEST_TEXT for example in target):
+        log.info("Of %d long texts, only the first %d characters will teach.", long, _LONGEST_TEXT)
     if not target:
         raise SentiportError("The texts to adapt to are all empty. Give the target's reviews.")
     if any(example.sentiment for example in target):
@@ -150,13 +151,11 @@ def _check_out(out: Place | None) -> None:
         folders.check_writable(Path(out), MANIFEST)
 
 
-def _knowing(model: Model, labels: Sequence[Example]) -> Model:
-    """The model, answering in its labels' languages, or in any if its encoder is multilingual."""
-    tokenizer = model.bundle.files.get(TOKENIZER)
-    if tokenizer and Tokenizer.from_buffer(tokenizer).get_vocab_size() > _MULTILINGUAL_VOCABULARY:
-        return model
-    known = language.languages_of(example.text for example in labels[:_MOST_TEXTS])
-    return Model(replace(model.bundle, settings=model.bundle.settings | {"languages": known}))
+def _knowing(model: Model, labels: Sequence[Example], encoder: str | None = None) -> Model:
+    from sentiport.training.encoder import languages_for
+
+    settings = model.bundle.settings | {"languages": languages_for(labels, encoder)}
+    return Model(replace(model.bundle, settings=settings))
 
 
 def _saved(model: Model, labels: Sequence[Example], out: Place | None) -> Model:

@@ -84,13 +84,16 @@ def self_trained(
     first = head.probabilities(target)
     stars = list(map(believable, rated, first))
     weights = np.r_[np.full(len(source), SOURCE_WEIGHT), np.ones(len(target))]
-    negative = (_negativity(head, target) > 0).mean()
+    leanings = zip(stars, _negativity(head, target) > 0, strict=True)
+    negative = np.mean(
+        [lean if s in (None, "neutral") else s == "negative" for s, lean in leanings]
+    )
     for _ in range(ROUNDS):
         said = head.probabilities(target).argmax(axis=1)
         own = [star or SENTIMENTS[best] for star, best in zip(stars, said, strict=True)]
         head = fit_head(np.r_[source, target], [*labels, *own], weights)
-        # Left alone, self-training starves the rarer class. So as many reviews as at first stay
-        # more negative than positive.
+        # Left alone, self-training starves the rarer class. So the share that leans negative stays
+        # what the ratings, or else the first head, made it.
         if 0 < negative < 1:
             head.bias[2] -= np.quantile(_negativity(head, target), 1 - negative)
     return head

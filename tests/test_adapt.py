@@ -101,16 +101,16 @@ def test_a_stopped_run_carries_on_to_the_same_model(tmp_path, monkeypatch, caplo
     whole = sentiport.adapt(texts)
     assert "The gain is unmeasured" in whole.bundle.card
 
-    stepped = checkpoint.Checkpoint.stepped
+    step = checkpoint.Checkpoint.step
 
-    def interrupted(self, last):
-        stepped(self, last)
+    def interrupted(self, steps):
+        step(self, steps)
         if self.steps == 2:
             raise KeyboardInterrupt
 
     with monkeypatch.context() as patch:
         patch.setattr(checkpoint, "_SECONDS_BETWEEN_SAVES", -1)
-        patch.setattr(checkpoint.Checkpoint, "stepped", interrupted)
+        patch.setattr(checkpoint.Checkpoint, "step", interrupted)
         with pytest.raises(KeyboardInterrupt):
             sentiport.adapt(texts, tmp_path / "model")
     with pytest.raises(sentiport.SentiportError, match="not a model folder"):

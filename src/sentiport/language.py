@@ -67,7 +67,7 @@ def languages_of(texts: Iterable[str]) -> list[str]:
 
 def _prose(text: str, fewest_words: int) -> str:
     """The words that tell the text's language, or nothing if they are too few."""
-    prose = unicodedata.normalize("NFKC", " ".join(_WORD.findall(text))).lower()
+    prose = unicodedata.normalize("NFKC", " ".join(_WORD.findall(text, concurrent=False))).lower()
     words = prose.split()
     # Amid another script, Latin letters mostly spell brands.
     other = [] if prose.isascii() else _OTHER_SCRIPT.findall(prose)

@@ -47,7 +47,8 @@ class Words:
 
     @classmethod
     def of(cls, text: str) -> "Words":
-        spans = [match.span() for match in _WORD.finditer(text)]
+        # By default `regex` hands over the GIL at every match, which slows all threads.
+        spans = [match.span() for match in _WORD.finditer(text, concurrent=False)]
         strings = [text[start:end] for start, end in spans]
         return cls(text, strings, [start for start, _ in spans], [end for _, end in spans])
 
@@ -71,7 +72,11 @@ class Words:
 
 def sentence_cuts(text: str) -> list[int]:
     """The offsets between sentences, with both ends of the text."""
-    return [0, *(match.end() for match in _SENTENCE_END.finditer(text)), len(text)]
+    return [
+        0,
+        *(match.end() for match in _SENTENCE_END.finditer(text, concurrent=False)),
+        len(text),
+    ]
 
 
 def sentence_around(text: str, cuts: Sequence[int], start: int, end: int) -> tuple[int, int]:

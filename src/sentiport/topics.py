@@ -4,12 +4,10 @@ import io
 import json
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-Array = NDArray[Any]
+from sentiport.arrays import Array
 
 SOURCE, SHARED, TARGET = 1, 0, -1
 _FACTS, _WEIGHTS = "topics.json", "topics.npy"

@@ -9,11 +9,11 @@ import polars as pl
 from scipy.stats import binomtest
 
 from sentiport.analysis import analyze
+from sentiport.arrays import Array
 from sentiport.benchmark.results import Case, Results, Row, recipe_of
 from sentiport.formats import public_data
 from sentiport.reporting import audited, correction
 from sentiport.reporting.audited import Roll
-from sentiport.runtime.decoding import Array
 from sentiport.runtime.model import load
 
 _AUDITS, _SIZE, _REVIEWS = 1000, 100, 2000

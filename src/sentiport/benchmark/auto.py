@@ -7,12 +7,12 @@ from pathlib import Path
 import numpy as np
 
 from sentiport import metrics
+from sentiport.arrays import Array
 from sentiport.benchmark.cache import kept
 from sentiport.benchmark.results import Case, recipe_of
 from sentiport.benchmark.workers import Figures
 from sentiport.bundle import Bundle
 from sentiport.formats import public_data
-from sentiport.runtime.decoding import Array
 from sentiport.runtime.model import Model
 from sentiport.schema import SENTIMENTS, Example, Prediction
 from sentiport.text import Words

@@ -13,10 +13,10 @@ from sklearn.preprocessing import normalize
 
 from sentiport import metrics
 from sentiport.answers import answer_table
+from sentiport.arrays import Array
 from sentiport.batches import Spool, rows
 from sentiport.formats.labels import read_labels
 from sentiport.reporting.summary import Summary, complaints_in
-from sentiport.runtime.decoding import Array
 from sentiport.schema import Example, Mention, Prediction
 from sentiport.text import Words, sentence_cuts
 from sentiport.themes.findings import PERSON, REQUEST, term_of

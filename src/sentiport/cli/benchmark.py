@@ -34,9 +34,9 @@ def starter(data: Data, out: Out = Path("benchmarks/starter.csv"), model: ModelI
 def speed(
     data: Data,
     out: Out = Path("benchmarks/speed.csv"),
-    texts: Annotated[int, typer.Option(min=10, help="How many reviews to time.")] = 1000,
+    texts: Annotated[int, typer.Option(min=10, help="The size of the large inputs.")] = 20_000,
 ) -> None:
-    """Time the starter model against the transformers pipeline."""
+    """Time every interface, beside the transformers pipeline and other tools."""
     with needs_extra("train", "The speed benchmark"):
         from sentiport.benchmark.speed import run
     _show(run(data, out, texts))

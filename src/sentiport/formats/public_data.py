@@ -66,10 +66,12 @@ def starter_review_tests(data: Path) -> dict[str, list[Example]]:
     return {
         "dvd": documents(data, "dvd"),
         "yelp_businesses": _export(data / "exports/yelp_businesses.csv", "text", "label2"),
-        "google_play_bank_app": _export(
-            data / "exports/google_play_bank_app.csv", "content", "score"
-        ),
+        "google_play_bank_app": app_reviews(data),
     }
+
+
+def app_reviews(data: Path) -> list[Example]:
+    return _export(data / "exports/google_play_bank_app.csv", "content", "score")
 
 
 def _export(path: Path, text: str, stars: str) -> list[Example]:

@@ -9,12 +9,12 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from sentiport.arrays import Array
 from sentiport.batches import rows, sums
 from sentiport.errors import SentiportError
 from sentiport.formats.audit_book import SENTIMENT, AuditBook, question
 from sentiport.reporting.correction import Estimate, corrected_share
 from sentiport.reporting.summary import Summary, complaints_in, findings_of
-from sentiport.runtime.decoding import Array
 from sentiport.schema import SENTIMENTS
 
 _SAME_THEME = 0.7

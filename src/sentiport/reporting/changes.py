@@ -13,7 +13,7 @@ from typing import Literal
 
 import numpy as np
 
-from sentiport.runtime.decoding import Array
+from sentiport.arrays import Array
 
 Kind = Literal["lasting", "burst"]
 Count = tuple[int, int]  # Reviews that say it, and all reviews.

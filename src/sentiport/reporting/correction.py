@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sentiport.runtime.decoding import Array
+from sentiport.arrays import Array
 
 # For each stratum, the expected spread of the model's errors, which sets its share of the draw:
 # reviews called negative; those called neutral or holding a complaint; the rest; and those

@@ -2,16 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from sentiport.arrays import Array, softmax
 from sentiport.schema import SENTIMENTS, Mention, Prediction
 from sentiport.tags import BEGIN, INSIDE, OUTSIDE, bio_spans
 from sentiport.text import Window, Words
-
-Array = NDArray[Any]
 
 # The two kinds of span: an aspect, and an opinion that has no aspect word.
 ASPECT, IMPLICIT = 0, 1
@@ -33,11 +31,6 @@ class Reading(NamedTuple):
 
     def review_probabilities(self, temperature: float = 1.0) -> Array:
         return softmax((self.weights @ self.votes) / self.weights.sum() / temperature)
-
-
-def softmax(logits: Array) -> Array:
-    odds: Array = np.exp(logits.astype(float) - logits.max())
-    return odds / float(odds.sum())
 
 
 def joined(windows: Sequence[Window], outputs: Sequence[Sequence[Array]]) -> Sequence[Array]:

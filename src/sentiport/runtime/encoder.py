@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from sentiport.arrays import Array
 from sentiport.bundle import NETWORK, Bundle
-from sentiport.runtime.decoding import Array, Decoder, Reading, joined
+from sentiport.runtime.decoding import Decoder, Reading, joined
 from sentiport.runtime.pieces import Row, Splitter
 from sentiport.runtime.session import open_session
 from sentiport.schema import AttentionMap, Prediction
@@ -18,7 +19,7 @@ class EncoderPredictor:
     def __init__(self, bundle: Bundle) -> None:
         self.decoder = Decoder(**bundle.settings["decoder"])
         self.judges_reviews, self.finds_aspects = self.decoder.reviews, self.decoder.aspects
-        self._splitter = Splitter(bundle.files[TOKENIZER].decode())
+        self.splitter = Splitter(bundle.files[TOKENIZER].decode())
         self._session = open_session(bundle.files[NETWORK])
 
     def predict(self, words: Words) -> Prediction:
@@ -33,10 +34,10 @@ class EncoderPredictor:
 
     def outputs(self, words: Words) -> Sequence[Array]:
         """Each of the network's outputs, with a row for every word."""
-        rows = self._splitter.rows(words)
-        return joined([row.window for row in rows], list(map(self._run, rows)))
+        rows = self.splitter.rows(words)
+        return joined([row.window for row in rows], list(map(self.run, rows)))
 
-    def _run(self, row: Row) -> list[Array]:
+    def run(self, row: Row) -> list[Array]:
         # One window a call: int8 activations are scaled over a whole input, so in a batch a
         # text's scores would depend on its neighbours.
         inputs = {

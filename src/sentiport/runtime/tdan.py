@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sentiport.arrays import Array, softmax
 from sentiport.bundle import NETWORK, Bundle
-from sentiport.runtime.decoding import Array, joined, softmax
+from sentiport.runtime.decoding import joined
 from sentiport.runtime.session import open_session
 from sentiport.runtime.vocabulary import VOCABULARY, Vocabulary
 from sentiport.schema import AttentionMap, Prediction, Sentiment

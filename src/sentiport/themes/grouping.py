@@ -7,8 +7,8 @@ from math import log1p
 
 import numpy as np
 
-from sentiport.runtime.decoding import Array
-from sentiport.themes.meanings import meanings, stem, unit
+from sentiport.arrays import Array, unit
+from sentiport.themes.meanings import meanings, stem
 
 # How close two groups' word vectors must be to join, where the thesaurus is silent. A rare noun
 # needs less, as it is better off in a broad theme than lost.

@@ -5,9 +5,9 @@ from functools import cache, lru_cache
 from pathlib import Path
 
 import numpy as np
-import snowballstemmer
+import Stemmer
 
-from sentiport.runtime.decoding import Array
+from sentiport.arrays import Array, unit
 
 VECTORS = Path(__file__).parents[1] / "data" / "theme_vectors.npz"
 _THESAURUS = VECTORS.with_name("thesaurus.txt")
@@ -67,10 +67,7 @@ def meanings() -> Meanings:
     return Meanings()
 
 
-def unit(vectors: Array) -> Array:
-    return np.asarray(vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-9))
-
-
 @lru_cache(maxsize=100_000)
 def stem(word: str) -> str:
-    return str(snowballstemmer.stemmer("english").stemWord(word))
+    # A stemmer of its own, as threads may not share one.
+    return str(Stemmer.Stemmer("english", maxCacheSize=0).stemWord(word))

@@ -20,6 +20,7 @@ from sentiport.training import auto, loop
 from sentiport.training.card import card_of
 from sentiport.training.encoder import configuration, languages_for, shown_name
 from sentiport.training.evidence import Evidence
+from sentiport.training.export import layer_weights
 from sentiport.training.selection import check_teachable, hold_out
 from sentiport.version import __version__
 
@@ -135,7 +136,7 @@ def _expected_seconds(job: auto.Job, encoder: str | None) -> float:
         judges = any(example.sentiment for example in (*job.labelled, *job.texts))
         read = judges * sum(min(words, budget.review_words) for words in (labelled, target))
     else:
-        weights, read = 10_600_000, min(target, budget.starter_words)
+        weights, read = layer_weights(load().bundle), min(target, budget.starter_words)
         trained = read + min(labelled * 8, budget.source_words)
     read += 3 * min(target, _WORDS_COMPARED)
 

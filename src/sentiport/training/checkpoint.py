@@ -25,8 +25,13 @@ class Checkpoint:
         if path and path.exists():
             self._restore(safetensors.torch.load_file(path))
 
-    def stepped(self, last: bool) -> None:
+    def step(self, steps: int) -> None:
+        """Follow the gradients, as one of so many `steps`."""
+        torch.nn.utils.clip_grad_norm_(self._weights.values(), 1.0, foreach=True)
+        self._optimizer.step()
+        self._optimizer.zero_grad()
         self.steps += 1
+        last = self.steps == steps
         if self._path and (last or time.monotonic() - self._saved_at > _SECONDS_BETWEEN_SAVES):
             state = {"steps": torch.tensor(self.steps), "random": torch.get_rng_state()}
             moments = {} if last else self._optimizer.state_dict()["state"]

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from sentiport.runtime.decoding import ASPECT, Array, Reading
+from sentiport.arrays import Array
+from sentiport.runtime.decoding import ASPECT, Reading
 from sentiport.tags import BEGIN, OUTSIDE
 from sentiport.training.targets import Targets
 

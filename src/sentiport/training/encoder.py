@@ -131,10 +131,7 @@ class Encoder:
                 logits = self.network(*self._masked(inputs, schedule.masking))
             answers = batches.answers_of(batch, self.device)
             (_loss(logits, answers, inputs.word_mask) / schedule.batch_tokens).backward()
-            torch.nn.utils.clip_grad_norm_(trained.values(), 1.0, foreach=True)
-            optimizer.step()
-            optimizer.zero_grad()
-            saved.stepped(last=saved.steps + 1 == len(steps))
+            saved.step(len(steps))
 
         def check() -> float:
             scores = metrics.score(held_out, self.predict([e.text for e in held_out], decoder))
@@ -186,7 +183,9 @@ class Encoder:
 def configuration(name: str, trimmed: bool) -> transformers.PreTrainedConfig:
     """`trimmed` drops the top sixth of the layers, which serve pretraining and transfer worse."""
     with _loading(name):
-        config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
+        config: transformers.PreTrainedConfig = transformers.AutoConfig.from_pretrained(
+            name, trust_remote_code=False
+        )
     if config.is_encoder_decoder:
         raise SentiportError(f"{name} has a decoder too. Give an encoder, such as BERT's kin.")
     config.num_hidden_layers -= trimmed * (config.num_hidden_layers // 6)

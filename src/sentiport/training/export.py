@@ -44,7 +44,7 @@ def export_encoder(encoder: Encoder, decoder: Decoder) -> Bundle:
     encoder.network.to(encoder.device)
     config = network.backbone.config.to_dict() | {"_name_or_path": ""}
     files = {
-        NETWORK: _int8(graph),
+        NETWORK: int8(graph),
         TOKENIZER: encoder.tokenizer_json.encode(),
         _BACKBONE: json.dumps(config, indent=2).encode(),
     }
@@ -68,6 +68,13 @@ def recover_encoder(bundle: Bundle) -> Encoder:
         elif name in stored:
             weight.copy_(torch.tensor(stored[name]))
     return Encoder(network, bundle.files[TOKENIZER].decode(), bundle.settings["mask_id"])
+
+
+def layer_weights(bundle: Bundle) -> int:
+    """How many multiplications a token costs in an exported BERT's layers, attention aside."""
+    shape = json.loads(bundle.files[_BACKBONE])
+    width = shape["hidden_size"]
+    return int(shape["num_hidden_layers"] * width * (4 * width + 2 * shape["intermediate_size"]))
 
 
 def to_onnx(
@@ -96,7 +103,7 @@ def to_onnx(
     return model
 
 
-def _int8(model: onnx.ModelProto) -> bytes:
+def int8(model: onnx.ModelProto) -> bytes:
     # Only a product with a stored matrix is quantised, so store the transposes themselves.
     weights = {tensor.name: tensor for tensor in model.graph.initializer}
     for node in list(model.graph.node):
@@ -112,7 +119,7 @@ def _int8(model: onnx.ModelProto) -> bytes:
     large = {
         tensor.name
         for tensor in model.graph.initializer
-        if ".backbone." in tensor.name and "position" not in tensor.name
+        if "backbone." in tensor.name and "position" not in tensor.name
     }
     with tempfile.TemporaryDirectory() as folder, _quiet():
         path = Path(folder, NETWORK)

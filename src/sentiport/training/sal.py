@@ -14,8 +14,9 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
 from sentiport import metrics
+from sentiport.arrays import Array
 from sentiport.bundle import NETWORK, Bundle
-from sentiport.runtime.decoding import Array, joined
+from sentiport.runtime.decoding import joined
 from sentiport.runtime.model import Model
 from sentiport.runtime.sal import SalReading, mentions_of, sentence_windows
 from sentiport.runtime.vocabulary import VOCABULARY, Vocabulary

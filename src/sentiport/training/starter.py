@@ -1,4 +1,4 @@
-"""The recipe of the starter model: a large teacher, distilled into a small student.
+"""The recipe of the starter model: a large teacher, distilled into a student, which is slimmed.
 
     python -m sentiport.training.starter --data DIR --work build/starter --out src/sentiport/starter
 
@@ -7,7 +7,7 @@ Each stage leaves its result in the work folder, and a rerun carries on from the
 
 import logging
 import random
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import Path
@@ -19,7 +19,7 @@ import safetensors.torch
 import torch
 import typer
 
-from sentiport.bundle import CARD
+from sentiport.bundle import CARD, Bundle
 from sentiport.formats import public_data
 from sentiport.formats.labels import read_label_files, read_labels
 from sentiport.runtime.decoding import Decoder, Reading
@@ -28,13 +28,15 @@ from sentiport.text import Words, fingerprint, sentence_cuts
 from sentiport.training.calibration import calibrated
 from sentiport.training.distillation import taught
 from sentiport.training.encoder import DEFAULT_ENCODER, Encoder, Schedule
-from sentiport.training.export import export_encoder
+from sentiport.training.export import export_encoder, recover_encoder
+from sentiport.training.slimming import Slimming, slimmed
 from sentiport.training.targets import Targets, targets_of, without_punctuation
 
 log = logging.getLogger(__name__)
 
 TEACHER = "FacebookAI/roberta-base"
 WRITTEN_SENTENCES = Path(__file__).parents[1] / "data" / "written_sentences.jsonl"
+_SLIMMING = Slimming(layers=4, units=896, steps=10_000)
 _DOMAINS = ("beauty", "electronics", "fashion", "home")
 
 
@@ -45,6 +47,7 @@ class Corpus:
     rated: list[Example]  # Stars only, with the positive majority thinned out.
     unlabelled: list[Example]
     held_out: list[Example]
+    spare: list[Example]  # More praise, for slimming only.
 
 
 def gather(data: Path, rng: random.Random) -> Corpus:
@@ -81,7 +84,7 @@ def gather(data: Path, rng: random.Random) -> Corpus:
 
     alone = sentences(positive[9250:])[:9000] + sentences(neutral[50:] + negative[250:])[:15000]
     alone += [Example(example.text) for example in restaurants[1500:]]
-    return Corpus(public, written[250:], rated, alone, held_out)
+    return Corpus(public, written[250:], rated, alone, held_out, positive[9250:24250])
 
 
 def _judged_only(example: Example) -> Example:
@@ -123,21 +126,29 @@ def teach(corpus: Corpus, work: Path, seed: int) -> list[Targets]:
     return [taught(t, Reading._make(r)) for t, r in zip(known, readings, strict=True)]
 
 
-def fit_student(corpus: Corpus, work: Path, seed: int) -> tuple[Encoder, Decoder]:
-    targets = teach(corpus, work, seed)
-    targets += targets[: len(corpus.written)]
+def fit_student(corpus: Corpus, work: Path, seed: int) -> Bundle:
+    folder = work / "student"
+    if not folder.exists():
+        targets = teach(corpus, work, seed)
+        targets = _some_in_a_hurry(targets + targets[: len(corpus.written)], seed)
+        torch.manual_seed(seed)
+        student = Encoder.pretrained(DEFAULT_ENCODER)
+        schedule = Schedule(epochs=3, learning_rate=3e-4, batch_tokens=2048, checks=3)
+        export_encoder(student, student.fit(targets, corpus.held_out, schedule, seed)).save(folder)
+    return Bundle.load(folder)
+
+
+def slim(student: Bundle, corpus: Corpus, work: Path, seed: int) -> Bundle:
+    examples = 2 * corpus.written + corpus.public + corpus.rated + corpus.unlabelled + corpus.spare
+    texts = [t.words for t in _some_in_a_hurry(map(targets_of, examples), seed) if t.words]
+    encoder = slimmed(recover_encoder(student), texts, _SLIMMING, seed, work / "slim.safetensors")
+    learnt = Decoder(reviews=True, aspects=True, opinions=True, implicit=True)
+    return export_encoder(encoder, learnt)
+
+
+def _some_in_a_hurry(targets: Iterable[Targets], seed: int) -> list[Targets]:
     rng = random.Random(seed)
-    targets = [without_punctuation(t) if rng.random() < 0.1 else t for t in targets]
-    torch.manual_seed(seed)
-    student = Encoder.pretrained(DEFAULT_ENCODER)
-    checkpoint = work / "student.safetensors"
-    if checkpoint.exists():
-        safetensors.torch.load_model(student.network, checkpoint)
-        return student, student.prepare(targets)
-    schedule = Schedule(epochs=3, learning_rate=3e-4, batch_tokens=2048, checks=3)
-    decoder = student.fit(targets, corpus.held_out, schedule, seed)
-    safetensors.torch.save_model(student.network, str(checkpoint))
-    return student, decoder
+    return [without_punctuation(t) if rng.random() < 0.1 else t for t in targets]
 
 
 def main(
@@ -152,7 +163,7 @@ def main(
     work = work / f"seed-{seed}"
     work.mkdir(parents=True, exist_ok=True)
     corpus = gather(data, random.Random(seed))
-    bundle = calibrated(export_encoder(*fit_student(corpus, work, seed)), corpus.held_out)
+    bundle = calibrated(slim(fit_student(corpus, work, seed), corpus, work, seed), corpus.held_out)
     card = out / CARD
     bundle = replace(bundle, settings=bundle.settings | {"languages": ["en"]})
     replace(bundle, card=card.read_text("utf-8") if card.exists() else "").save(out)

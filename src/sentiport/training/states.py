@@ -9,8 +9,9 @@ import numpy as np
 import onnx
 from tqdm.auto import tqdm
 
+from sentiport.arrays import Array
 from sentiport.bundle import NETWORK, Bundle
-from sentiport.runtime.decoding import Array, Reading
+from sentiport.runtime.decoding import Reading
 from sentiport.runtime.encoder import EncoderPredictor
 from sentiport.runtime.model import usable_cores
 from sentiport.text import Words

@@ -10,7 +10,8 @@ from itertools import compress
 
 import numpy as np
 
-from sentiport.runtime.decoding import ASPECT, IMPLICIT, Array
+from sentiport.arrays import Array
+from sentiport.runtime.decoding import ASPECT, IMPLICIT
 from sentiport.schema import SENTIMENTS, Example, Label
 from sentiport.tags import bio_tags
 from sentiport.text import Words

@@ -14,9 +14,9 @@ from sklearn.preprocessing import normalize
 from tokenizers import Tokenizer
 from torch import Tensor
 
+from sentiport.arrays import Array
 from sentiport.bundle import Bundle
 from sentiport.errors import SentiportError, first_line
-from sentiport.runtime.decoding import Array
 from sentiport.runtime.model import load
 from sentiport.text import Words, plain_form
 from sentiport.training import batches, loop
@@ -100,7 +100,8 @@ def context_vectors(bundle: Bundle, texts: Iterable[str], width: int) -> WordVec
     pca = PCA(width, svd_solver="covariance_eigh").fit(means[times[:, 0] >= _COMMON])
     # A rare word's mean says more about its few texts than about itself, so it is shrunk.
     vectors = pca.transform(means) * times / (times + 2)
-    return WordVectors(words, np.float32(3 / np.sqrt(pca.explained_variance_.sum()) * vectors))
+    scale = 3 / np.sqrt(pca.explained_variance_.sum())
+    return WordVectors(words, (scale * vectors).astype(np.float32))
 
 
 def write_vectors(vectors: WordVectors, path: Path) -> None:

@@ -12,8 +12,8 @@ from onnx import numpy_helper
 from scipy.special import softmax
 from sklearn.linear_model import LogisticRegression
 
+from sentiport.arrays import Array
 from sentiport.bundle import NETWORK, Bundle
-from sentiport.runtime.decoding import Array
 from sentiport.schema import SENTIMENTS, Sentiment
 from sentiport.training.networks.encoder import NEVER, VOTES
 from sentiport.training.states import HEAD_WEIGHT

@@ -54,8 +54,16 @@ class EncoderNetwork(nn.Module):
         token_mask: Tensor | None = None,
         word_mask: Tensor | None = None,
     ) -> Logits:
+        return self.heads(self.word_states(token_ids, word_starts, token_mask), word_mask)
+
+    def word_states(
+        self, token_ids: Tensor, word_starts: Tensor, token_mask: Tensor | None
+    ) -> Tensor:
         tokens = self.backbone(input_ids=token_ids, attention_mask=token_mask)[0]  # (B, T, H)
-        words = tokens[torch.arange(tokens.shape[0])[:, None], word_starts]  # (B, W, H)
+        words: Tensor = tokens[torch.arange(tokens.shape[0])[:, None], word_starts]  # (B, W, H)
+        return words
+
+    def heads(self, words: Tensor, word_mask: Tensor | None) -> Logits:
         tags, polarity, votes, gate = self.word_head(words).float().split([6, 6, 3, 1], dim=-1)
 
         halves = self.pointer_head(words).float().unflatten(-1, (4, -1)).transpose(1, 2)

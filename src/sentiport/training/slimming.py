@@ -114,12 +114,12 @@ def _prune(network: EncoderNetwork, sample: Sequence[batches.Inputs], plan: Slim
     for layer in backbone.encoder.layer:
         into, out = layer.intermediate.dense, layer.output.dense
         both = torch.cat([out.weight, out.bias[:, None]], dim=1)
-        kept, both = _best_units(grams[layer.intermediate], both, plan.units)
+        kept, both = best_units(grams[layer.intermediate], both, plan.units)
         into.weight, into.bias = nn.Parameter(into.weight[kept]), nn.Parameter(into.bias[kept])
         out.weight, out.bias = nn.Parameter(both[:, kept]), nn.Parameter(both[:, -1].clone())
 
 
-def _best_units(gram: Tensor, weight: Tensor, units: int) -> tuple[Tensor, Tensor]:
+def best_units(gram: Tensor, weight: Tensor, units: int) -> tuple[Tensor, Tensor]:
     """Optimal Brain Surgeon: drop the unit that the others can best stand in for, and repeat."""
     ridge = 1e-3 * gram.diag()[:-1].mean() * torch.eye(len(gram), device=gram.device)
     inverse, weight = (gram + ridge).double().inverse(), weight.double()

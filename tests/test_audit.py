@@ -123,13 +123,21 @@ def test_a_few_rows_correct_nothing(folder):
     assert "too few to correct" in sentiport.report(folder).html
 
 
-def test_evaluate_weighs_the_strata(folder):
-    def overrule_complaints(sheet):
-        for row in sheet.iter_rows(2):
-            row[2].value, row[4].value = "positive", "yes"
+def call_all_positive(sheet):
+    for row in sheet.iter_rows(2):
+        row[2].value, row[-2].value = "positive", "yes"
 
-    edit(folder, overrule_complaints)
+
+def test_evaluate_weighs_the_strata(folder):
+    edit(folder, call_all_positive)
     assert sentiport.evaluate(folder / "audit.xlsx")["accuracy"] == pytest.approx(90)
+
+
+def test_a_stratum_keeps_its_weight_when_some_of_its_rows_trained_the_model(folder, starter):
+    edit(folder, call_all_positive)
+    praise = [e.text for e in read_labels(folder / "audit.xlsx") if "dreadful" not in e.text]
+    model = starter.remembering(praise[:60])
+    assert sentiport.evaluate(folder / "audit.xlsx", model)["accuracy"] == pytest.approx(90)
 
 
 def test_another_input_is_refused(folder, tmp_path):
@@ -168,7 +176,7 @@ def test_rows_that_trained_a_model_never_measure_it(folder, tmp_path):
 
 def test_an_audit_follows_a_model_that_knows_other_languages(starter, tmp_path):
     french = [f"Le service est très mauvais et personne ne répond {n}" for n in range(6)]
-    (tmp_path / "r.txt").write_text("\n".join(TEXTS[:10] + french), "utf-8")
+    (tmp_path / "r.txt").write_text("\n".join(TEXTS[:10] + [""] * 100 + french), "utf-8")
     bundle = starter.bundle
     polyglot = sentiport.Model(replace(bundle, settings=bundle.settings | {"languages": []}))
     folder = tmp_path / "run"
@@ -181,6 +189,8 @@ def test_an_audit_follows_a_model_that_knows_other_languages(starter, tmp_path):
             row[-2].value = "yes"
 
     edit(folder, check_all)
+    # Each review stands for itself alone: none stands for the empty rows.
+    assert [e.weight for e in read_labels(folder / "audit.xlsx")] == [1] * 16
     run = sentiport.analyze(tmp_path / "r.txt", folder, model=starter)
     assert "You checked 10 of the 10" in run.html
 

@@ -6,9 +6,9 @@ import numpy as np
 import polars as pl
 
 from sentiport import folders, run_folder
-from sentiport.batches import rows
+from sentiport.batches import Spool, rows
 from sentiport.errors import SentiportError
-from sentiport.formats.audit_book import SENTIMENT, AuditBook, Design, Entry, question
+from sentiport.formats.audit_book import NO_STRATUM, SENTIMENT, AuditBook, Design, Entry, question
 from sentiport.reporting.audited import Roll, input_id, open_audit
 from sentiport.reporting.correction import UNANSWERED, draw, strata_of
 from sentiport.reporting.summary import Summary
@@ -31,19 +31,20 @@ def audit(folder: Place, size: int = 100) -> Path:
         if not summary.size:
             raise SentiportError(f"No review in {place} has an answer, so none can be checked.")
         roll = Roll(summary)
-        book = book or AuditBook.new(_design(summary, roll, input_id(answers)), path)
+        book = book or AuditBook.new(_design(answers, summary, roll), path)
         drawn = _drawn(roll, book, size, path)
         book.add(_entries(summary, roll, book.design, drawn))
         folders.write_file(path, book.content(), b"PK")
     return path
 
 
-def _design(summary: Summary, roll: Roll, texts_id: str) -> Design:
-    letters = np.full(sum(summary.statuses.values()), UNANSWERED)
+def _design(answers: Spool, summary: Summary, roll: Roll) -> Design:
+    statuses = pl.concat(batch["status"] for batch in answers)
+    letters = np.where((statuses == "empty").to_numpy(), NO_STRATUM, UNANSWERED)
     row, negative, doubtful = (roll.reviews[n].to_numpy() for n in ("row", "negative", "doubtful"))
     letters[row - 1] = strata_of(negative, doubtful)
     asked = {t.theme: roll.terms_of(t.theme) for t in summary.ranked("negative")[:_THEMES]}
-    return Design(texts_id, "".join(letters), asked)
+    return Design(input_id(answers), "".join(letters), asked)
 
 
 def _drawn(roll: Roll, book: AuditBook, size: int, path: Path) -> list[int]:

@@ -1,12 +1,14 @@
 """Scoring a model against labels."""
 
 import logging
+from collections import Counter
 from dataclasses import replace
 
 from sentiport import language, metrics
 from sentiport.errors import SentiportError
 from sentiport.formats.labels import LabelFiles, read_label_files
-from sentiport.runtime.model import ModelSource, load
+from sentiport.runtime.model import Model, ModelSource, load
+from sentiport.schema import Example
 
 log = logging.getLogger(__name__)
 
@@ -19,7 +21,7 @@ def evaluate(labels: LabelFiles, model: ModelSource = None) -> dict[str, float]:
     """
     examples = read_label_files(labels)
     loaded = load(model)
-    fresh = [e for e in examples if not (e.audited and loaded.learnt_from_audit(e.text))]
+    fresh = _not_learnt_by(loaded, examples)
     if not fresh:
         raise SentiportError("Every checked row trained this model. Add rows with sentiport audit.")
     if len(fresh) < len(examples):
@@ -47,3 +49,14 @@ def evaluate(labels: LabelFiles, model: ModelSource = None) -> dict[str, float]:
             language.ADVICE,
         )
     return metrics.score(answerable, predictions)
+
+
+def _not_learnt_by(model: Model, examples: list[Example]) -> list[Example]:
+    """Without the audited rows that trained the model. The rest of a stratum take their weight."""
+    fresh = [e for e in examples if not (e.audited and model.learnt_from_audit(e.text))]
+    # The rows of one stratum share a weight.
+    checked, kept = (Counter(e.weight for e in own if e.audited) for own in (examples, fresh))
+    return [
+        replace(e, weight=e.weight * checked[e.weight] / kept[e.weight]) if e.audited else e
+        for e in fresh
+    ]

@@ -23,6 +23,7 @@ from sentiport.schema import SENTIMENTS
 
 FORMAT = 1
 SENTIMENT = "sentiment"
+NO_STRATUM = "."  # For an empty row, which no model answers and no audit draws.
 _SHEET, _DESIGN = "Audit", "sentiport"
 _ROW, _REVIEW, _CHECKED, _SUGGESTED = "row", "review", "checked", "suggested"
 _COMPLAINT = "complains of: "
@@ -44,7 +45,8 @@ class Design:
     """How the reviews were drawn, and what was asked about them."""
 
     input_id: str
-    strata: str  # A letter for each row of the input, or "-" if it had no answer then.
+    # A letter for each row of the input: "-" if it had no answer then, NO_STRATUM if it is empty.
+    strata: str
     themes: dict[str, list[str]]  # The terms that each theme had.
 
     def strata_of(self, rows: Iterable[int]) -> list[str]:

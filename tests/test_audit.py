@@ -1,6 +1,7 @@
 import os
 import shutil
 import subprocess
+import zipfile
 from dataclasses import replace
 
 import numpy as np
@@ -110,6 +111,18 @@ def test_a_mistyped_answer_names_its_cell(folder):
     edit(folder, lambda sheet: sheet.cell(7, 3, "negtive"))
     with pytest.raises(sentiport.SentiportError, match="cell C7 holds 'negtive'"):
         sentiport.report(folder)
+
+
+@pytest.mark.parametrize("part", ["xl/workbook.xml", "xl/worksheets/sheet2.xml"])
+def test_a_damaged_workbook_is_refused(folder, part):
+    path = folder / "audit.xlsx"
+    with zipfile.ZipFile(path) as archive:
+        start = archive.getinfo(part).header_offset + 30 + len(part)
+    content = path.read_bytes()
+    path.write_bytes(content[:start] + b"\xff" * 8 + content[start + 8 :])
+    for read in (lambda: sentiport.report(folder), lambda: read_labels(path)):
+        with pytest.raises(sentiport.SentiportError, match=r"audit\.xlsx.*decompressing"):
+            read()
 
 
 def test_corrections_alone_are_not_a_sample(folder):

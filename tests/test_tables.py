@@ -204,6 +204,12 @@ def zip_bomb(path):
         archive.writestr("xl/sharedStrings.xml", bytes(2_000_000))
 
 
+def with_password(path):
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("reviews.csv", CLEAN)
+        archive.getinfo("reviews.csv").flag_bits |= 1
+
+
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
@@ -217,6 +223,7 @@ def zip_bomb(path):
         ("r.csv.gz", gzip.compress(bytes(2_000_000)), "unpacks to over 200 times"),
         ("r.csv.gz", gzip.compress(CLEAN.encode())[:-9], "ended before"),
         ("r.xlsx", zip_bomb, "unpacks to over 200 times"),
+        ("r.zip", with_password, "it has a password"),
         ("r.xlsx", stray_cell, "1,000,000 rows by 16,384 columns"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

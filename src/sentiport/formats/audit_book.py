@@ -3,11 +3,12 @@
 import io
 import json
 import re
+import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
-from zipfile import BadZipFile, ZipFile, is_zipfile
+from zipfile import BadZipFile, ZipFile
 
 import openpyxl
 from openpyxl.cell.cell import Cell
@@ -29,6 +30,9 @@ _ROW, _REVIEW, _CHECKED, _SUGGESTED = "row", "review", "checked", "suggested"
 _COMPLAINT = "complains of: "
 _YES_NO = ("yes", "no")
 _CELL_CHARACTERS = 32_000  # Excel holds 32,767.
+_LISTING_BYTES = 2**20
+# zipfile raises RuntimeError for a member that is encrypted, or packed in a way that it lacks.
+_DAMAGED = (BadZipFile, zlib.error, EOFError, RuntimeError, LookupError, ValueError)
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _INSTRUCTIONS = (
     "Check the model's answers in the sheet Audit",
@@ -65,13 +69,12 @@ def question(theme: str) -> str:
 
 
 def is_audit(path: Path) -> bool:
-    if not is_zipfile(path):
+    """False for a file that cannot be read, whose fault the next reader then names."""
+    try:
+        with ZipFile(path) as archive, archive.open("xl/workbook.xml") as listing:
+            return f'name="{_DESIGN}"'.encode() in listing.read(_LISTING_BYTES)
+    except (*_DAMAGED, OSError):
         return False
-    with ZipFile(path) as archive:
-        listing = "xl/workbook.xml"
-        return listing in archive.namelist() and f'name="{_DESIGN}"'.encode() in archive.read(
-            listing
-        )
 
 
 class AuditBook:
@@ -120,7 +123,7 @@ class AuditBook:
             if stored.pop("format") > FORMAT:
                 raise SentiportError(f"{path} is from a newer sentiport. Upgrade to open it.")
             opened = cls(book, Design(**stored), path)
-        except (BadZipFile, LookupError, ValueError, TypeError, SyntaxError) as error:
+        except (*_DAMAGED, TypeError, SyntaxError) as error:
             raise SentiportError(
                 f"{path} is not a whole audit workbook ({first_line(error)}). Keep all its sheets."
             ) from error

@@ -10,6 +10,7 @@ from zipfile import ZipFile, is_zipfile
 
 import fastexcel
 import polars as pl
+from openpyxl.utils import column_index_from_string
 
 from sentiport.batches import Spool
 from sentiport.formats import files, grids
@@ -18,6 +19,7 @@ from sentiport.formats.grids import UnreadableError
 log = logging.getLogger(__name__)
 
 _MOST_CELLS = 40_000_000
+_ENCRYPTED = 0x1  # Among a zip member's flags.
 # Where a cell with something in it lies. One that is only formatted closes its own tag.
 _FILLED_CELL = re.compile(rb'c (?:[^<>]{0,60} )?r="([A-Z]{1,3})(\d{1,9})"[^<>/]{0,60}>')
 
@@ -52,20 +54,20 @@ def check_workbook(content: bytes, path: Path) -> None:
         if size > files.MOST_BYTES:
             raise UnreadableError("it unpacks to over 1 GiB. Save it as CSV")
         for member in archive.infolist():
+            if member.flag_bits & _ENCRYPTED:
+                raise UnreadableError("it has a password. Save it without one")
             width = height = 0
             # Reading to the end also finds a member that is larger than the archive says.
             with archive.open(member) as part:
                 for block in files.blocks(part):
                     if cells := _FILLED_CELL.findall(block):
                         letters, numbers = map(set, zip(*cells, strict=True))
-                        width = max(width, *map(_column_number, letters))
+                        width = max(
+                            width, *(column_index_from_string(own.decode()) for own in letters)
+                        )
                         height = max(height, *map(int, numbers))
             if width * height > _MOST_CELLS:
                 raise UnreadableError(
                     f"a sheet spans {height:,} rows by {width:,} columns, over {_MOST_CELLS:,} "
                     "cells. Clear any stray cell far from the table, or save it as CSV"
                 )
-
-
-def _column_number(letters: bytes) -> int:
-    return int(sum((letter - ord("@")) * 26**place for place, letter in enumerate(letters[::-1])))

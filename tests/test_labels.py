@@ -247,3 +247,14 @@ def test_a_table_of_sentiments_or_ratings(tmp_path, name, marks):
     examples = read_labels(tmp_path / "rated.csv")
     assert [example.sentiment for example in examples] == ["negative", "neutral", None, "positive"]
     assert examples[3].text == "Review 3"
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "text,type,sentiment\nIt is so so,Post,neutral\nIt will do,Post,NEU\n",
+        "text,sentiment\nIt is so so,mixed\nIt will do,Mixed\n",
+    ],
+)
+def test_the_sentiment_column_is_the_one_that_names_sentiments(read, content):
+    assert [example.sentiment for example in read(content)] == ["neutral", "neutral"]

@@ -73,17 +73,6 @@ def text_columns(table: pl.DataFrame) -> list[str]:
     return chosen
 
 
-def sentiment_column(table: pl.DataFrame) -> str | None:
-    """A column of words such as "positive"."""
-    for name in table.columns:
-        said = (
-            table[name].filter(table[name] != "").str.contains(r"(?i)^\s*(pos|neu|neg)\w{0,5}\s*$")
-        )
-        if said.sum() > len(said) / 2:
-            return name
-    return None
-
-
 def rating_columns(table: pl.DataFrame) -> list[str]:
     """Those that may hold the overall rating, the likeliest first."""
     words = {name: _name_words(name) for name in table.columns}

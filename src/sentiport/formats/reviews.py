@@ -144,11 +144,8 @@ class Reviews:
         layout = Layout(self.text_columns)
         return [text for batch in self._table.batches for text in layout.read(batch)["text"]]
 
-    def column(self, name: str) -> pl.Series:
-        return self.table.get_column(self._chooser.named(name))
-
-    def stars(self, asked: str | None = None) -> pl.Series | None:
-        ratings = self._chooser.rating(asked, self.text_columns)
+    def stars(self) -> pl.Series | None:
+        ratings = self._chooser.rating(None, self.text_columns)
         return pl.concat(map(ratings.stars, self._table.batches)) if ratings else None
 
     def sample(

@@ -3,9 +3,11 @@
 import logging
 from pathlib import Path
 
+import polars as pl
+
 from sentiport.errors import SentiportError
-from sentiport.formats import audit_book, columns
-from sentiport.formats.labels.checks import at, sentiment_of
+from sentiport.formats import audit_book
+from sentiport.formats.labels.checks import at, named_sentiment, sentiment_of
 from sentiport.formats.ratings import sentiment_of_stars
 from sentiport.formats.reviews import read_reviews
 from sentiport.schema import Example
@@ -16,10 +18,10 @@ log = logging.getLogger(__name__)
 def read_table(path: Path) -> list[Example]:
     """Reviews with a column of sentiments, or else of ratings. A blank cell is no label."""
     reviews = read_reviews(path)
-    if name := columns.sentiment_column(reviews.table):
-        log.info("The sentiment is in %r.", name)
+    if (column := _sentiment_column(reviews.table)) is not None:
+        log.info("The sentiment is in %r.", column.name)
         examples = []
-        cells = zip(reviews.texts, reviews.column(name).str.strip_chars(), strict=True)
+        cells = zip(reviews.texts, column, strict=True)
         for row, (text, cell) in enumerate(cells, start=1):
             with at(row, "row"):
                 examples.append(Example(text, sentiment_of(cell) if cell else None))
@@ -27,6 +29,17 @@ def read_table(path: Path) -> list[Example]:
     if (found := reviews.stars()) is None:
         return []
     return list(map(Example, reviews.texts, (s and sentiment_of_stars(s) for s in found)))
+
+
+def _sentiment_column(table: pl.DataFrame) -> pl.Series | None:
+    """The first in which most of the filled cells name a sentiment."""
+    for column in table:
+        cells = column.str.strip_chars()
+        filled = cells.filter(cells != "")
+        names = [cell for cell in filled.unique() if named_sentiment(cell)]
+        if filled.is_in(names).sum() > len(filled) / 2:
+            return cells
+    return None
 
 
 def read_audit(path: Path) -> list[Example]:

@@ -27,7 +27,7 @@ from sentiport.reporting.summary import Summary
 from sentiport.run import Run
 from sentiport.runtime.model import Model, ModelSource, load
 from sentiport.schema import Place
-from sentiport.themes.edits import Edits, read_edits
+from sentiport.themes.edits import read_edits
 from sentiport.themes.tables import themed
 from sentiport.version import __version__
 
@@ -76,14 +76,13 @@ def analyze(
     reviews = table.batches.map(layout.read)
 
     with folders.held(folder, run_folder.FACTS) if folder else nullcontext():
-        book = None
         if folder:  # Whatever is wrong in it should show before the long wait.
-            edits_for(folder, carried)
+            run_folder.edits_in(folder)
             open_audit(folder / run_folder.AUDIT, reviews)
         answers = _answers(reviews, loaded, folder, on_progress)
-        own, carried = edits_for(folder, carried)  # The user may have edited while waiting.
-        if folder:
-            book = open_audit(folder / run_folder.AUDIT, reviews)
+        # Read again, as the user may have edited them while waiting.
+        own, carried = run_folder.edits_for(folder, carried)
+        book = open_audit(folder / run_folder.AUDIT, reviews) if folder else None
 
         grouped = themed(answers, own, carried)
         summary = Summary(grouped.reviews, None)
@@ -119,12 +118,6 @@ def day_of(since: date | str | None) -> date | None:
         return date.fromisoformat(since) if isinstance(since, str) else since
     except ValueError as error:
         raise SentiportError(f"--since takes a date such as 2026-01-31, not {since!r}.") from error
-
-
-def edits_for(folder: Path | None, carried: Edits | None) -> tuple[Edits, Edits]:
-    """The folder's own edits, and those to carry: the ones given, or else the ones it had."""
-    own, had = run_folder.edits_in(folder) if folder else (Edits(), Edits())
-    return own, carried or had
 
 
 def about(model: Model) -> dict[str, str]:

@@ -1,14 +1,13 @@
 """Which words led to an answer."""
 
 from dataclasses import dataclass
-from os import PathLike
 from pathlib import Path
 
 from sentiport import folders, language
 from sentiport.errors import SentiportError
 from sentiport.reporting.html import GENERATOR, Piece, marked, render
 from sentiport.runtime.model import ModelSource, load
-from sentiport.schema import AttentionMap, Prediction
+from sentiport.schema import AttentionMap, Place, Prediction
 from sentiport.text import Words
 
 
@@ -35,9 +34,7 @@ class Explanation:
         return render("explanation.html", **values)
 
 
-def explain(
-    text: str, model: ModelSource = None, out: str | PathLike[str] | None = None
-) -> Explanation:
+def explain(text: str, model: ModelSource = None, out: Place | None = None) -> Explanation:
     """The answer for a text, with the model's attention. Writes a page if given `out`."""
     loaded = load(model)
     [prediction] = loaded.predict([text])

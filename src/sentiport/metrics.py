@@ -12,31 +12,40 @@ from sentiport.schema import Example, Mention, Prediction, Sentiment
 def score(examples: Sequence[Example], predictions: Sequence[Prediction]) -> dict[str, float]:
     """Every figure that the examples' labels allow."""
     pairs = list(zip(examples, predictions, strict=True))
-    scores: dict[str, float] = {}
-
     with_spans = [pair for pair in pairs if pair[0].mentions is not None]
-    if with_spans:
-        gold = {(i, *span) for i, (e, _) in enumerate(with_spans) for span in gold_spans(e)}
-        found = {
-            (i, mention.start, mention.end, mention.sentiment)
-            for i, pair in enumerate(with_spans)
-            for mention in _scored_mentions(*pair)
-        }
-        scores["ad_f1"] = f1({span[:3] for span in gold}, {span[:3] for span in found})
-        scores["ads_f1"] = f1(gold, found)
+    return _span_scores(with_spans) | _review_scores(pairs)
 
-    table: defaultdict[tuple[str, str | None], float] = defaultdict(float)
+
+def _span_scores(pairs: Sequence[tuple[Example, Prediction]]) -> dict[str, float]:
+    if not pairs:
+        return {}
+    gold = {(i, *span) for i, (example, _) in enumerate(pairs) for span in gold_spans(example)}
+    found = {
+        (i, mention.start, mention.end, mention.sentiment)
+        for i, pair in enumerate(pairs)
+        for mention in _scored_mentions(*pair)
+    }
+    return {
+        "ad_f1": f1({span[:3] for span in gold}, {span[:3] for span in found}),
+        "ads_f1": f1(gold, found),
+    }
+
+
+def _review_scores(pairs: Sequence[tuple[Example, Prediction]]) -> dict[str, float]:
+    """Macro F1 is over the sentiments that the labels have."""
+    labelled, predicted, right = (defaultdict[Sentiment | None, float](float) for _ in range(3))
     for example, prediction in pairs:
         if example.sentiment:
-            table[example.sentiment, prediction.sentiment] += example.weight
-    if table:
-        right = {truth: table.get((truth, truth), 0) for truth, _ in table}
-        scores["accuracy"] = 100 * sum(right.values()) / sum(table.values())
-        scores["macro_f1"] = fmean(
-            200 * hits / sum(n * cell.count(kind) for cell, n in table.items())
-            for kind, hits in right.items()
-        )
-    return scores
+            labelled[example.sentiment] += example.weight
+            predicted[prediction.sentiment] += example.weight
+            if prediction.sentiment == example.sentiment:
+                right[example.sentiment] += example.weight
+    if not labelled:
+        return {}
+    return {
+        "accuracy": 100 * sum(right.values()) / sum(labelled.values()),
+        "macro_f1": fmean(200 * right[s] / (labelled[s] + predicted[s]) for s in labelled),
+    }
 
 
 def f1(gold: Set[Hashable], found: Set[Hashable]) -> float:

@@ -134,14 +134,18 @@ def edits_in(folder: Path) -> tuple[Edits, Edits]:
     return own, Edits(carried)
 
 
+def edits_for(folder: Path | None, carried: Edits | None) -> tuple[Edits, Edits]:
+    """The folder's own edits, and those to carry: the ones given, or else the ones it had."""
+    own, had = edits_in(folder) if folder else (Edits(), Edits())
+    return own, carried or had
+
+
 def _write_tables(stage: folders.Stage, run: Run, names: Sequence[str]) -> None:
     for name in names:
         numeric: set[str] = set()
         if name == "reviews":
-            numeric = set(next(run.batches(name)).columns) - {
-                *VERDICT,
-                *run.facts["columns"]["text"],
-            }
+            never = {*VERDICT, *run.facts["columns"]["text"]}
+            numeric = set(next(run.batches(name)).columns) - never
         path = stage.path(f"{name}.{run.facts['tables']}")
         writers.write_table(path, run.batches(name), numeric)
 

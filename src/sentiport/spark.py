@@ -13,11 +13,11 @@ import polars as pl
 import pyarrow as pa
 
 from sentiport import folders, run_folder
-from sentiport.analysis import about, day_of, edits_for, facts_of
+from sentiport.analysis import about, day_of, facts_of
 from sentiport.answers import ANSWER, MENTION_FIELDS, VERDICT, verdict_of
 from sentiport.batches import Step, Total, merged, packed, parts_of
 from sentiport.errors import SentiportError, needs_extra
-from sentiport.formats.columns import named_column
+from sentiport.formats.columns import check_named, named_column
 from sentiport.formats.frames import kept_names
 from sentiport.formats.grids import NUMBER, distinct_names
 from sentiport.formats.reviews import Chooser, Layout
@@ -86,16 +86,14 @@ def report(
     if folder:
         run_folder.check_destination(folder, None, None)
     carried = None if themes is None else read_edits(Path(themes), {})
-    for name in (text, date, rating, by):  # A mistyped name should not wait for the predictions.
-        if name not in (None, "none"):
-            named_column(predicted.columns, str(name), "The DataFrame")
+    check_named(predicted.columns, (text, date, rating, by), "The DataFrame")
 
     with ExitStack() as until_done:
         if folder:
             until_done.enter_context(folders.held(folder, run_folder.FACTS))
         names, cells = _cells(predicted, until_done)
         layout = Chooser("The DataFrame", names, cells).layout(text, date, date_order, rating, by)
-        own, carried = edits_for(folder, carried)
+        own, carried = run_folder.edits_for(folder, carried)
         grouped = themed(cells.map(partial(_answers, layout)), own, carried)
         summary = Summary(grouped.reviews, first_day)
         model = predicted.schema["status"].metadata.get(_MODEL, {"name": "unknown"})

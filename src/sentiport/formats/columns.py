@@ -1,7 +1,7 @@
 """Knowing which of a table's columns is what, from their names and a sample of the rows."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from statistics import fmean
 
 import polars as pl
@@ -19,15 +19,8 @@ _NOT_THE_REVIEW = {
     *("date", "time", "rating", "score", "star", "count", "product", "item", "category"),
 }
 _REPLY = {
-    "reply",
-    "replie",
-    "replied",
-    "owner",
-    "developer",
-    "management",
-    "host",
-    "merchant",
-    "seller",
+    *("reply", "replie", "replied"),  # `_name_words` makes "replie" of "replies".
+    *("owner", "developer", "management", "host", "merchant", "seller"),
 }
 _RATING = {"rating", "star", "score", "overall", "label", "rate", "grade"}
 _DATE = {"date", "time", "timestamp", "at", "created", "posted", "published", "submitted", "day"}
@@ -104,6 +97,13 @@ def named_column(names: Sequence[str], name: str, source: object) -> str:
     if name not in names and len(alike) != 1:
         raise SentiportError(f"{source} has no column {name!r}. It has: {listed(names)}.")
     return name if name in names else alike[0]
+
+
+def check_named(names: Sequence[str], asked: Iterable[str | None], source: object) -> None:
+    """Refuse a mistyped column before any slow work. "none" says that there is no such column."""
+    for name in asked:
+        if name not in (None, "none"):
+            named_column(names, str(name), source)
 
 
 def is_header(row: Sequence[str], least: int = 2) -> bool:

@@ -4,6 +4,7 @@ import hashlib
 import sys
 from collections.abc import Iterator
 from copy import copy
+from dataclasses import replace
 from typing import Any
 
 import polars as pl
@@ -27,14 +28,13 @@ class Given:
         self.frame = copy(frame) if self._is_pandas or isinstance(frame, pl.DataFrame) else frame
 
     def table(self) -> Table:
-        name = "a data frame"
         if not (self._is_pandas or isinstance(self.frame, pl.DataFrame | pa.Table)):
             raise SentiportError(
                 "analyze takes a file's path, or a pandas, Polars or Arrow table, not a "
                 f"{type(self.frame).__name__}. For a list of texts, use load().predict."
             )
         try:
-            table = Table.of(name, "", records.table_of_records(self._records()))
+            table = Table.of("a data frame", "", records.table_of_records(self._records()))
         except (ValueError, RecursionError, pl.exceptions.PolarsError) as error:
             raise SentiportError(f"Cannot read the data frame: {first_line(error)}.") from error
         if not (table.columns and table.batches.height):
@@ -42,7 +42,7 @@ class Given:
         digest = hashlib.sha256()
         for batch in table.batches:
             digest.update(batch.write_csv().encode())
-        return Table(name, digest.hexdigest(), table.columns, table.batches)
+        return replace(table, sha256=digest.hexdigest())
 
     def like(self, result: pl.DataFrame) -> Frame:
         """In pandas, each row has the index label of the review that it comes from."""

@@ -65,9 +65,7 @@ class Chooser:
         rating: str | None = None,
         by: str | None = None,
     ) -> Layout:
-        for name in (date, rating, by):
-            if name not in (None, "none"):
-                self.named(str(name))
+        columns.check_named(self.names, (date, rating, by), self.source)
         texts = self.text(text)
         group = None if by is None else self.named(by)
         return Layout(texts, self.date(date, date_order, texts), self.rating(rating, texts), group)

@@ -20,6 +20,8 @@ from sentiport.formats.delimited import table_of_text
 from sentiport.formats.grids import NUMBER
 from sentiport.formats.workbooks import table_of_workbook
 
+_PARQUET, _WORKBOOKS = b"PAR1", (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # .xlsx and .xls.
+BINARY_SIGNATURES = (_PARQUET, *_WORKBOOKS)
 _PARQUET_ROWS = 1000
 _FAULTS = (
     *(ValueError, OverflowError, NotImplementedError, csv.Error, BadZipFile),
@@ -94,9 +96,9 @@ def _kind(path: Path) -> str:
 
 def _parts(file: IO[bytes], path: Path) -> Iterator[pl.DataFrame]:
     signature, kind = files.opening(file, 4), _kind(path)
-    if signature == b"PAR1":
+    if signature == _PARQUET:
         yield from records.table_of_records(_parquet_records(file))
-    elif signature in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"):
+    elif signature in _WORKBOOKS:
         yield from table_of_workbook(files.whole(file, path), path)
     else:
         with files.as_text(file, path) as text:

@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any, Literal
 
-from fastapi import FastAPI, HTTPException, Request, Response, Security
+from fastapi import FastAPI, Request, Response, Security
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from fastapi.security import HTTPBearer
@@ -16,7 +16,7 @@ from sentiport.runtime.model import Model
 from sentiport.schema import Prediction
 from sentiport.server import limits
 from sentiport.server.analyses import Analyses, remove_abandoned_uploads
-from sentiport.server.guard import Guard
+from sentiport.server.guard import Guard, too_many_texts
 from sentiport.server.page import page_routes
 from sentiport.server.scheduling import Scheduler
 from sentiport.version import __version__
@@ -91,7 +91,7 @@ def build_app(model: Model, token: str | None = None) -> FastAPI:
     async def predict(batch: Batch, request: Request) -> Response:
         """One prediction for each text, in order. Offsets count Unicode code points."""
         if len(batch.texts) > limits.TEXTS:
-            raise HTTPException(413, f"The limit is {limits.TEXTS:,} texts. Send them in parts.")
+            raise too_many_texts()
         answers = await scheduler.map(answer, [text or "" for text in batch.texts], request)
         return Response(f'{{"predictions":[{",".join(answers)}]}}', media_type="application/json")
 

@@ -92,6 +92,10 @@ class Guard:
                 )
 
 
+def too_many_texts() -> HTTPException:
+    return HTTPException(413, f"The limit is {limits.TEXTS:,} texts. Send them in parts.")
+
+
 def _check_size(request: Request, size: int) -> None:
     most = limits.UPLOAD_BYTES if request.scope["path"] == _UPLOADS else limits.BODY_BYTES
     if size > most:
@@ -100,7 +104,7 @@ def _check_size(request: Request, size: int) -> None:
 
 def _check_parts(body: bytearray) -> None:
     if len(body) > limits.JSON_PARTS and _TOO_MANY_PARTS.match(body):
-        raise HTTPException(413, f"The limit is {limits.TEXTS:,} texts. Send them in parts.")
+        raise too_many_texts()
 
 
 def _names_loopback(host: str) -> bool:

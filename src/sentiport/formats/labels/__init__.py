@@ -10,11 +10,10 @@ from sentiport.errors import SentiportError
 from sentiport.formats import audit_book, files
 from sentiport.formats.labels import conll, json_files, lines, pyabsa, semeval, sheets
 from sentiport.formats.labels.checks import BadLabelError
-from sentiport.schema import Example
+from sentiport.formats.tables import BINARY_SIGNATURES
+from sentiport.schema import Example, Place
 
-LabelFiles = str | PathLike[str] | Iterable[str | PathLike[str]]
-
-_BINARY_TABLES = (b"PAR1", b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+LabelFiles = Place | Iterable[Place]
 
 
 def read_label_files(paths: LabelFiles) -> list[Example]:
@@ -43,7 +42,7 @@ def _examples(path: Path) -> list[Example]:
     if path.suffix.lower() == ".zip":  # As doccano hands over its export.
         raise SentiportError(f"{path} is an archive. Unpack it, and give the label file inside.")
     content = files.read_bytes(path)
-    if not content.startswith(_BINARY_TABLES):
+    if not content.startswith(BINARY_SIGNATURES):
         text = re.sub(r"\r\n?", "\n", files.decode(content, path))
         if (read := _reader_of(text)) and (examples := read(text)) is not None:
             return examples

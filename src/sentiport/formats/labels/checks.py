@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import accumulate
+from typing import Any
 
 from sentiport.errors import first_line
 from sentiport.formats.records import MOST_NESTING
@@ -11,6 +12,7 @@ from sentiport.schema import SENTIMENTS, Example, Label, Sentiment
 
 TOO_DEEP = f"it is nested over {MOST_NESTING} deep"
 
+Record = dict[str, Any]  # A JSON object.
 # Start, end, and a sentiment as the file spells it.
 Span = tuple[int, int, object]
 CONFLICT = "conflict"

@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from sentiport.formats.labels.checks import Span, check_spans, example_of, sentiment_among
+from sentiport.formats.labels.checks import Record, Span, check_spans, example_of, sentiment_among
 from sentiport.formats.labels.utf16 import Utf16
 from sentiport.schema import Example, Prediction
 
 _KEYS = ("label", "labels", "annotations", "entities", "cats")
 
 
-def is_record(record: dict[str, Any]) -> bool:
+def is_record(record: Record) -> bool:
     """A record of ours may carry other lists under these names, but none of spans."""
     items = _items(record)
     return any(map(_is_span, items)) or (
@@ -17,7 +17,7 @@ def is_record(record: dict[str, Any]) -> bool:
     )
 
 
-def read(record: dict[str, Any]) -> list[Example]:
+def read(record: Record) -> list[Example]:
     text = record["data" if "text" not in record and "data" in record else "text"]
     check_spans(text, [])
     if not any(isinstance(record.get(key), list) for key in _KEYS):
@@ -28,14 +28,14 @@ def read(record: dict[str, Any]) -> list[Example]:
     return [example_of(text, spans, sentiment)]
 
 
-def record_of(row: int, text: str, prediction: Prediction, confidence: float) -> dict[str, Any]:
+def record_of(row: int, text: str, prediction: Prediction, confidence: float) -> Record:
     """For a sequence labelling project, which has no place for the whole review's sentiment."""
     units = Utf16(text).units
     spans = [[units(m.start), units(m.end), m.sentiment] for m in prediction.mentions if m.aspect]
     return {"text": text, "label": spans, "row": row, "confidence": confidence}
 
 
-def _items(record: dict[str, Any]) -> list[Any]:
+def _items(record: Record) -> list[Any]:
     return [item for key in _KEYS if isinstance(record.get(key), list) for item in record[key]]
 
 

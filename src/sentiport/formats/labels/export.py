@@ -6,10 +6,10 @@ import re
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
-from typing import Any
 
 from sentiport.errors import SentiportError
 from sentiport.formats.labels import doccano, label_studio
+from sentiport.formats.labels.checks import Record
 from sentiport.schema import Prediction
 
 TOOLS = ("label-studio", "doccano")
@@ -33,7 +33,7 @@ def export_files(tool: str, answers: Answers) -> dict[str, Iterable[bytes]]:
 
 
 def _sorted(
-    answers: Answers, record_of: Callable[[int, str, Prediction, float], dict[str, Any]]
+    answers: Answers, record_of: Callable[[int, str, Prediction, float], Record]
 ) -> Iterator[bytes]:
     """Each answered text once, as JSON. SQLite sorts on disk what does not fit its small cache."""
 

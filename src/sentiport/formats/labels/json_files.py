@@ -8,13 +8,11 @@ from dataclasses import replace
 from typing import Any
 
 from sentiport.formats.labels import doccano, label_studio
-from sentiport.formats.labels.checks import TOO_DEEP, at, check_spans, sentiment_of
+from sentiport.formats.labels.checks import TOO_DEEP, Record, at, check_spans, sentiment_of
 from sentiport.formats.records import MOST_NESTING
 from sentiport.schema import Example, Label
 
 log = logging.getLogger(__name__)
-
-Record = dict[str, Any]
 
 _BETWEEN_RECORDS = re.compile(r"[\s,\[\]]*")
 

@@ -7,6 +7,7 @@ from typing import Any
 from sentiport.formats import columns
 from sentiport.formats.labels.checks import (
     CONFLICT,
+    Record,
     Span,
     check_spans,
     example_of,
@@ -15,8 +16,6 @@ from sentiport.formats.labels.checks import (
 )
 from sentiport.formats.labels.utf16 import Utf16
 from sentiport.schema import Example, Prediction
-
-Record = dict[str, Any]
 
 CONFIGURATION = """\
 <View>

@@ -5,7 +5,7 @@ import pytest
 
 from sentiport.batches import Spool
 from sentiport.formats.dates import AmbiguousDatesError, dates_in
-from sentiport.formats.frames import Given
+from sentiport.formats.frames import InputFrame
 from sentiport.formats.reviews import Chooser
 
 
@@ -15,7 +15,7 @@ def days(*cells, order=None):
 
 
 def date_column(frame):
-    table = Given(frame).table()
+    table = InputFrame(frame).table()
     return Chooser(table.name, table.columns, table.batches).date(None, None, [])
 
 

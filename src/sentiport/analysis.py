@@ -13,11 +13,11 @@ import polars as pl
 from tqdm.auto import tqdm
 
 from sentiport import folders, language, run_folder
-from sentiport.answers import answerer, maker_of, predictions_in
+from sentiport.answers import maker_of, open_answerer, predictions_in
 from sentiport.batches import BATCH_ROWS, Spool
 from sentiport.errors import SentiportError
 from sentiport.formats import writers
-from sentiport.formats.frames import Frame, Given
+from sentiport.formats.frames import Frame, InputFrame
 from sentiport.formats.labels.export import export_files
 from sentiport.formats.reviews import Chooser, Layout
 from sentiport.formats.tables import open_table
@@ -66,7 +66,7 @@ def analyze(
         run_folder.check_destination(folder, path, format, _exports(export, ()))
     carried = None if themes is None else read_edits(Path(themes), {})
     loaded = load(model)
-    given = Given() if path else Given(file)
+    given = InputFrame() if path else InputFrame(file)
     table = open_table(path) if path else given.table()
     layout = Chooser(table.name, table.columns, table.batches).layout(
         text, date, date_order, rating, by
@@ -87,7 +87,7 @@ def analyze(
         grouped = themed(answers, own, carried)
         summary = Summary(grouped.reviews, None)
         source = {"name": Path(table.name).name, "sha256": table.sha256}
-        facts = facts_of(source, layout, about(loaded), summary, format)
+        facts = facts_of(source, layout, model_facts(loaded), summary, format)
         page = report_page(summary, facts, audited(summary, book) if book else None)
         run = Run(page, summary, facts, grouped, table, given)
         if folder:
@@ -102,25 +102,25 @@ def report(folder: Place, since: date | str | None = None) -> Run:
 
     The run's `reviews` have our columns and the text, not the input's other columns.
     """
-    place, first_day = Path(folder), day_of(since)
+    place, first_day = Path(folder), parse_since(since)
     with run_folder.opened(place) as (answers, facts):
         book = open_audit(place / run_folder.AUDIT, answers)
         grouped = themed(answers, *run_folder.edits_in(place))
         summary = Summary(grouped.reviews, first_day)
         page = report_page(summary, facts, audited(summary, book) if book else None)
-        run = Run(page, summary, facts, grouped, None, Given())
+        run = Run(page, summary, facts, grouped, None, InputFrame())
         run_folder.update(place, run)
     return run
 
 
-def day_of(since: date | str | None) -> date | None:
+def parse_since(since: date | str | None) -> date | None:
     try:
         return date.fromisoformat(since) if isinstance(since, str) else since
     except ValueError as error:
         raise SentiportError(f"--since takes a date such as 2026-01-31, not {since!r}.") from error
 
 
-def about(model: Model) -> dict[str, str]:
+def model_facts(model: Model) -> dict[str, str]:
     return {"name": model.name, "method": model.bundle.method, "id": model.bundle.id}
 
 
@@ -164,11 +164,11 @@ def _answers(
         if on_progress:
             on_progress(done, total)
 
-    with answerer(model, kept) as asked:
+    with open_answerer(model, kept) as answerer:
         for batch in run_folder.earlier_answers(folder, maker_of(model)) if folder else ():
-            asked.remember(batch)
+            answerer.remember(batch)
         with tqdm(total=total, desc="Reading", unit="row", disable=hidden) as bar:
-            answers = reviews.map(partial(asked.answered, advance=advance))
+            answers = reviews.map(partial(answerer.answered, advance=advance))
     if total > BATCH_ROWS:
         log.info("Finding the themes.")
     return answers

@@ -59,7 +59,7 @@ def predictions_in(batch: pl.DataFrame) -> Iterator[tuple[int, str, Prediction]]
 
 
 def maker_of(model: Model) -> str:
-    """Equal where the answers would be."""
+    """The model and sentiport's version: the same maker gives a text the same answer."""
     return f"{model.bundle.id}-{__version__}"
 
 
@@ -114,10 +114,10 @@ class Answerer:
 
 
 @contextmanager
-def answerer(model: Model, folder: Path | None) -> Iterator[Answerer]:
+def open_answerer(model: Model, folder: Path | None) -> Iterator[Answerer]:
     """One whose answers outlast the process, if it has a folder to keep them in."""
-    path = folder and folder / f"{maker_of(model)}.sqlite"
-    if folder and path and not path.exists() and any(folder.glob("*.sqlite")):
+    path = folder / f"{maker_of(model)}.sqlite" if folder else None
+    if path and not path.exists() and any(path.parent.glob("*.sqlite")):
         log.info("The unfinished run had another model or version, so this one starts afresh.")
     try:
         with closing(sqlite3.connect(path or "")) as store:

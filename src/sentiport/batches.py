@@ -19,7 +19,7 @@ Step = Callable[[pl.DataFrame], pl.DataFrame]
 # A batch ends at whichever it reaches first.
 BATCH_ROWS, BATCH_CHARACTERS = 5000, 4_000_000
 # Rows in an order that is unrelated to the file's, and the same in every run and library version.
-LUCK = (pl.col("row") % 2**31 * 2_654_435_761) % 2**32
+SHUFFLE_KEY = (pl.col("row") % 2**31 * 2_654_435_761) % 2**32
 _IN_MEMORY = 16 * 2**20
 _MOST_KEYS = 1_000_000
 

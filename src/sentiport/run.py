@@ -10,7 +10,7 @@ import polars as pl
 
 from sentiport.answers import VERDICT
 from sentiport.batches import Spool
-from sentiport.formats.frames import Frame, Given, kept_names
+from sentiport.formats.frames import Frame, InputFrame, kept_names
 from sentiport.formats.grids import NUMBER
 from sentiport.formats.tables import Table
 from sentiport.reporting.summary import Summary
@@ -46,25 +46,27 @@ class Run(Report):
 
     themed: Themed[Spool]
     table: Table | None  # The input, unless the run was opened from its folder.
-    given: Given
+    given: InputFrame
 
     @cached_property
     def reviews(self) -> Frame:
         if self.given.frame is None:
             return pl.concat(self.batches("reviews"))
-        return self.given.between(pl.concat(b.select("row", *VERDICT) for b in self.themed.reviews))
+        return self.given.joined_with(
+            pl.concat(b.select("row", *VERDICT) for b in self.themed.reviews)
+        )
 
     @cached_property
     def mentions(self) -> Frame:
-        return self.given.like(pl.concat(self.batches("mentions")))
+        return self.given.in_same_library(pl.concat(self.batches("mentions")))
 
     @cached_property
     def requests(self) -> Frame:
-        return self.given.like(pl.concat(self.batches("requests")))
+        return self.given.in_same_library(pl.concat(self.batches("requests")))
 
     @cached_property
     def themes(self) -> Frame:
-        return self.given.like(self.themed.themes)
+        return self.given.in_same_library(self.themed.themes)
 
     def batches(self, name: str) -> Iterator[pl.DataFrame]:
         """The table "reviews", "mentions" or "requests", a few thousand reviews at a time."""

@@ -13,7 +13,7 @@ import polars as pl
 import pyarrow as pa
 
 from sentiport import folders, run_folder
-from sentiport.analysis import about, day_of, facts_of
+from sentiport.analysis import facts_of, model_facts, parse_since
 from sentiport.answers import ANSWER, MENTION_FIELDS, VERDICT, verdict_of
 from sentiport.batches import Step, Total, merged, packed, parts_of
 from sentiport.errors import SentiportError, needs_extra
@@ -57,7 +57,7 @@ def predict(reviews: DataFrame, text: str, model: ModelSource = None) -> DataFra
     loaded = load(model)
     plain = _plainly_named(reviews)
     added = from_arrow_schema(_ADDED)
-    added["status"].metadata = {_MODEL: about(loaded)}
+    added["status"].metadata = {_MODEL: model_facts(loaded)}
     shipped = reviews.sparkSession.sparkContext.broadcast(loaded)
     schema = StructType([*plain.schema, *added])
     predicted = plain.mapInArrow(partial(_predicted, shipped, place), schema)
@@ -82,7 +82,7 @@ def report(
     """
     if not set(_ADDED.names) <= set(predicted.columns):
         raise SentiportError("report takes the DataFrame that sentiport.spark.predict returns.")
-    folder, first_day = None if out is None else Path(out), day_of(since)
+    folder, first_day = None if out is None else Path(out), parse_since(since)
     if folder:
         run_folder.check_destination(folder, None, None)
     carried = None if themes is None else read_edits(Path(themes), {})

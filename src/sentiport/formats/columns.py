@@ -36,7 +36,7 @@ def text_columns(table: pl.DataFrame) -> list[str]:
         return table.columns
 
     sample = table.to_dict()
-    prose = {name: _prose(cells) for name, cells in sample.items()}
+    prose = {name: _words_per_row(cells) for name, cells in sample.items()}
     words = {name: _name_words(name) for name in table.columns if prose[name]}
     # "review_id" and "reply_text" are not reviews, but "user_review" and "product_review" are.
     likely = [
@@ -56,7 +56,9 @@ def text_columns(table: pl.DataFrame) -> list[str]:
     bodies.sort(key=prose.__getitem__, reverse=True)
     rivals = [name for name in bodies if prose[name] > prose[bodies[0]] / 2]
     # A "title" that many rows share is the product's, not the review's.
-    titles = [name for name in titles if _variety(sample[name]) > 0.5 or not (bodies or sides)]
+    titles = [
+        name for name in titles if _distinct_share(sample[name]) > 0.5 or not (bodies or sides)
+    ]
     chosen = titles[:1] + bodies[:1] + sides
     if len(rivals) > 1 or not chosen:
         raise SentiportError(
@@ -160,12 +162,12 @@ def _is_review_part(parts: Sequence[str], kinds: set[str]) -> bool:
     ).issuperset(parts)
 
 
-def _variety(cells: pl.Series) -> float:
+def _distinct_share(cells: pl.Series) -> float:
     filled = cells.filter(cells != "")
     return filled.n_unique() / max(1, len(filled))
 
 
-def _prose(cells: pl.Series) -> float:
+def _words_per_row(cells: pl.Series) -> float:
     """Words a row, counting each distinct cell once, so that a repeated blurb counts little."""
     words = cells.unique().str.count_matches(r"(?:^|\s)[\p{L}'’-]+[.,!?]*(?:\s|$)|\p{So}")
     return float(words.sum()) / len(cells)

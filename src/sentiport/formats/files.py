@@ -101,8 +101,8 @@ def decode(content: bytes, path: Path) -> str:
 def as_text(file: IO[bytes], path: Path) -> Iterator[IO[str]]:
     """With line ends as they were saved."""
     # Plain ASCII says nothing about the encoding.
-    telling = next((block for block in blocks(file) if not block.isascii()), None)
-    sample = telling + file.read(100) if telling else opening(file, _BLOCK)
+    non_ascii = next((block for block in blocks(file) if not block.isascii()), None)
+    sample = non_ascii + file.read(100) if non_ascii else opening(file, _BLOCK)
     likely = _UNICODE + (_CODE_PAGES if _OF_A_MAC.search(sample) else _CODE_PAGES[:1])
     encoding = chardet.detect(sample, max_bytes=2 * _BLOCK, include_encodings=likely)["encoding"]
     # These two bytes open UTF-8's quotation marks and dashes, and are nonsense in a code page.

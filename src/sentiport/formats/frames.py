@@ -18,7 +18,7 @@ from sentiport.formats.tables import Table
 Frame = Any  # pandas is no dependency of ours, so its type cannot be named.
 
 
-class Given:
+class InputFrame:
     """The frame that the user gave. `None` stands for a file, whose results are Polars frames."""
 
     def __init__(self, frame: Frame = None) -> None:
@@ -44,7 +44,7 @@ class Given:
             digest.update(batch.write_csv().encode())
         return replace(table, sha256=digest.hexdigest())
 
-    def like(self, result: pl.DataFrame) -> Frame:
+    def in_same_library(self, result: pl.DataFrame) -> Frame:
         """In pandas, each row has the index label of the review that it comes from."""
         if not self._is_pandas:
             return result.to_arrow() if isinstance(self.frame, pa.Table) else result
@@ -53,10 +53,10 @@ class Given:
             converted.index = self.frame.index[result["row"].to_numpy() - 1]
         return converted
 
-    def between(self, ours: pl.DataFrame) -> Frame:
+    def joined_with(self, ours: pl.DataFrame) -> Frame:
         """The user's columns, with their types, between `row` and the rest of `ours`."""
         names = kept_names(self._names(), ours.columns)
-        first, rest = self.like(ours.select("row")), self.like(ours)
+        first, rest = self.in_same_library(ours.select("row")), self.in_same_library(ours)
         if self._is_pandas:
             theirs = self.frame.set_axis(names, axis="columns")
             theirs.insert(0, "row", first["row"].array)

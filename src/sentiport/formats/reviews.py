@@ -8,7 +8,7 @@ from pathlib import Path
 
 import polars as pl
 
-from sentiport.batches import LUCK, Batches, Total, distinct_texts
+from sentiport.batches import SHUFFLE_KEY, Batches, Total, distinct_texts
 from sentiport.errors import SentiportError
 from sentiport.formats import columns
 from sentiport.formats.dates import AmbiguousDatesError, Dates, dates_in
@@ -114,14 +114,14 @@ class Chooser:
         names = self.names
         size = min(_SAMPLE_ROWS, _SAMPLE_CELLS // len(names))
 
-        def luckiest(batch: pl.DataFrame) -> pl.DataFrame:
-            luck = batch.select(row=pl.col(NUMBER)).select(LUCK).to_series()
-            return batch[luck.arg_sort().head(size)]
+        def drawn(batch: pl.DataFrame) -> pl.DataFrame:
+            keys = batch.select(row=pl.col(NUMBER)).select(SHUFFLE_KEY).to_series()
+            return batch[keys.arg_sort().head(size)]
 
         def shortened(batch: pl.DataFrame) -> pl.DataFrame:
             return batch.select(NUMBER, pl.col(names).str.head(_SAMPLE_CHARACTERS))
 
-        [sample] = self.batches.gather(Total(shortened, luckiest))
+        [sample] = self.batches.gather(Total(shortened, drawn))
         return sample.drop(NUMBER)
 
 

@@ -1,8 +1,8 @@
-"""Lasting changes and bursts in how often something is said, found without crying wolf.
+"""Lasting changes and bursts in how often something is said, with few false alarms.
 
 Every cut in time, and every short stretch, is scored by its binomial likelihood ratio against the
-rest. The bar is the highest score that chance gives anywhere, in any series, when dates are
-shuffled, so one error rate covers all the comparisons.
+rest. The threshold comes from the highest score that chance gives anywhere, in any series, when
+dates are shuffled, so one error rate covers all the comparisons.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -19,7 +19,7 @@ Kind = Literal["lasting", "burst"]
 Count = tuple[int, int]  # Reviews that say it, and all reviews.
 
 # The chance of any false flag, for each kind. Together they stay under 5%, with room for the
-# error in a bar that is set from so many shuffles.
+# error in a threshold that is set from so many shuffles.
 _ERROR_RATE = 0.02
 _KINDS: tuple[Kind, ...] = ("lasting", "burst")
 _SHUFFLES = 2000
@@ -56,12 +56,12 @@ def find_changes(
     period = np.searchsorted(starts, days, side="right") - 1
     sizes = np.bincount(period, reviews).astype(int)
     totals = [int(said.sum()) for said in series.values()]
-    bars = _bars(tuple(sizes.tolist()), totals)
+    thresholds = _thresholds(tuple(sizes.tolist()), totals)
 
     changes = []
     for name, said in series.items():
         hits = np.bincount(period, said, len(sizes))
-        for kind, first, stop, inside, outside, strength in _flags(hits, sizes, bars):
+        for kind, first, stop, inside, outside, strength in _flags(hits, sizes, thresholds):
             within = days[(first <= period) & (period < stop)]
             dates = within.min().item(), within.max().item()
             changes.append(Change(name, kind, *dates, inside, outside, strength))
@@ -69,13 +69,13 @@ def find_changes(
 
 
 def _flags(
-    hits: Array, sizes: Array, bars: Mapping[Kind, float]
+    hits: Array, sizes: Array, thresholds: Mapping[Kind, float]
 ) -> Iterator[tuple[Kind, int, int, Count, Count, float]]:
     """The strongest change, and then whatever shows once that is allowed for."""
     passed = []
-    for kind, bar in bars.items():
+    for kind, threshold in thresholds.items():
         firsts, stops, scores = _scan(kind, hits, sizes)
-        if scores.size and scores.max() > bar:
+        if scores.size and scores.max() > threshold:
             best = int(scores.argmax())
             passed.append((float(scores[best]), kind, int(firsts[best]), int(stops[best])))
     if not passed:
@@ -85,22 +85,23 @@ def _flags(
     ours, theirs = ((int(hits[part].sum()), int(sizes[part].sum())) for part in (inside, ~inside))
     yield kind, first, stop, ours, theirs, strength
     if kind == "burst":
-        yield from _flags(hits * ~inside, sizes * ~inside, bars)
+        yield from _flags(hits * ~inside, sizes * ~inside, thresholds)
     else:
         for side in (inside, ~inside):
-            yield from _flags(hits * side, sizes * side, {"burst": bars["burst"]})
+            yield from _flags(hits * side, sizes * side, {"burst": thresholds["burst"]})
 
 
-def _bars(sizes: tuple[int, ...], totals: Sequence[int]) -> dict[Kind, float]:
-    # Shuffling each series on its own can only raise the bar, if they tend to go together.
+def _thresholds(sizes: tuple[int, ...], totals: Sequence[int]) -> dict[Kind, float]:
+    # Shuffling each series on its own can only raise the threshold, if they tend to go together.
     highest = np.max(
-        [_chance(sizes, total, totals[:n].count(total)) for n, total in enumerate(totals)], axis=0
+        [_shuffled_maxima(sizes, total, totals[:n].count(total)) for n, total in enumerate(totals)],
+        axis=0,
     )
     return dict(zip(_KINDS, np.quantile(highest, 1 - _ERROR_RATE, axis=1) + 1e-6, strict=True))
 
 
 @lru_cache(maxsize=256)
-def _chance(sizes: tuple[int, ...], total: int, seed: int) -> Array:
+def _shuffled_maxima(sizes: tuple[int, ...], total: int, seed: int) -> Array:
     """(kinds, shuffles): the highest score of a series with this total, its dates shuffled."""
     rng = np.random.default_rng([total, seed])
     shuffles = rng.multivariate_hypergeometric(sizes, total, _SHUFFLES)
@@ -128,11 +129,15 @@ def _scan(kind: Kind, hits: Array, sizes: Array) -> tuple[Array, Array, Array]:
     said = np.concatenate([np.zeros_like(hits[..., :1]), hits.cumsum(axis=-1)], axis=-1)
     k, n = said[..., stops] - said[..., firsts], reviews[stops] - reviews[firsts]
     all_k, all_n = said[..., -1:], reviews[-1]
-    scores = _fit(k, n) + _fit(all_k - k, all_n - n) - _fit(all_k, all_n)
+    scores = (
+        _log_likelihood(k, n)
+        + _log_likelihood(all_k - k, all_n - n)
+        - _log_likelihood(all_k, all_n)
+    )
     return firsts, stops, scores if kind == "lasting" else scores * (k * all_n > all_k * n)
 
 
-def _fit(hits: Array, size: Array) -> Array:
+def _log_likelihood(hits: Array, size: Array) -> Array:
     """The log-likelihood of a rate that fits these counts exactly."""
 
     def x_log_x(x: Array) -> Array:

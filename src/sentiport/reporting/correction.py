@@ -24,6 +24,7 @@ class Estimate:
 
 
 def strata_of(negative: Array, doubtful: Array) -> Array:
+    """Each review's letter in `_SPREADS`."""
     return np.select([negative, doubtful], ["a", "b"], "c")
 
 

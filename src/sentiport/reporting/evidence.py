@@ -8,7 +8,7 @@ from typing import Any
 
 import polars as pl
 
-from sentiport.batches import LUCK, Step, Total, rows
+from sentiport.batches import SHUFFLE_KEY, Step, Total, rows
 from sentiport.reporting.quotes import marks_of
 from sentiport.reporting.summary import CONTRADICTS, Summary, findings_of, said_in
 
@@ -68,7 +68,7 @@ def _first_of_each_list(summary: Summary, shown: pl.Expr, groups: Sequence[str])
 
         return part
 
-    place = LUCK.rank("dense").over("list")
+    place = SHUFFLE_KEY.rank("dense").over("list")
 
     def leading(entries: pl.DataFrame) -> pl.DataFrame:
         return entries.filter(place <= place.sort().head(_MOST_REVIEWS).max())
@@ -81,7 +81,7 @@ def _first_of_each_list(summary: Summary, shown: pl.Expr, groups: Sequence[str])
     )
     entries = summary.gather(*(Total(kind, leading) for kind in kinds))
     places = pl.concat(own.select("row", "size", place=place) for own in entries)
-    order = places.group_by("row").min().sort("place", LUCK, "row").head(_MOST_REVIEWS)
+    order = places.group_by("row").min().sort("place", SHUFFLE_KEY, "row").head(_MOST_REVIEWS)
     return order.filter(pl.Series(_fitting(order["size"]), dtype=pl.Boolean)).select("row")
 
 

@@ -77,7 +77,9 @@ class Analyses:
                     file.write(chunk)
             key = secrets.token_urlsafe()
             analysis = self._known[key] = Analysis({"name": path.name, "stage": "waiting"})
-            analysis.task = asyncio.create_task(self._live(analysis, path, upload, held.pop_all()))
+            analysis.task = asyncio.create_task(
+                self._run_and_keep(analysis, path, upload, held.pop_all())
+            )
             analysis.task.add_done_callback(lambda _: self._known.pop(key))
         return key
 
@@ -87,7 +89,9 @@ class Analyses:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
 
-    async def _live(self, analysis: Analysis, path: Path, upload: Upload, held: ExitStack) -> None:
+    async def _run_and_keep(
+        self, analysis: Analysis, path: Path, upload: Upload, held: ExitStack
+    ) -> None:
         try:
             with held:
                 async with self._turn:

@@ -26,11 +26,11 @@ class Assignment:
                 name = family + name_of(theme, keys).removeprefix(family)
                 self.themes |= dict.fromkeys((term.text for term in theme.terms), name)
         self.topic_keys = {term.text: keys[term.text] for term in families[""]}
-        self._commonest = {self._sort(term): term.text for term in reversed(terms)}
+        self._commonest = {self._signature(term): term.text for term in reversed(terms)}
 
     def stand_in(self, rare: Term) -> str | None:
-        """For a term that is too rare to be listed: the commonest listed one of its sort."""
-        family, key, is_praise = self._sort(rare)
+        """For a term that is too rare to be listed: the commonest listed one that is like it."""
+        family, key, is_praise = self._signature(rare)
         found = (self._commonest.get((family, key, side)) for side in (is_praise, not is_praise))
         return next((term for term in found if term is not None), None)
 
@@ -42,6 +42,7 @@ class Assignment:
         person = term.as_aspect and self._lexicon.person(term.text)
         return PERSON + person if person else ""
 
-    def _sort(self, term: Term) -> tuple[str, str, bool]:
+    def _signature(self, term: Term) -> tuple[str, str, bool]:
+        """Its family, its key, and whether it is praise."""
         family = self._family(term)
         return family, self._keys[family].of(term) if family in self._keys else "", term.is_praise

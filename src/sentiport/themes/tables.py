@@ -17,7 +17,7 @@ from sentiport.themes.findings import GENERAL, content_of, findings_in, nested, 
 from sentiport.themes.grouping import Term
 from sentiport.themes.lexicon import SAMPLE_CHARACTERS, Lexicon
 
-Held = TypeVar("Held", bound=Batches)
+Store = TypeVar("Store", bound=Batches)
 
 _NO_EDITS = Edits()
 _MOST_TERMS = 100_000  # That are grouped and listed. A rarer one follows one of these.
@@ -25,8 +25,8 @@ _SAMPLE_TEXTS, _SAMPLE_TEXT_CHARACTERS = 50_000, 10_000
 
 
 @dataclass(frozen=True)
-class Themed(Generic[Held]):
-    reviews: Held  # The answers, with `findings` in place of `mentions`.
+class Themed(Generic[Store]):
+    reviews: Store  # The answers, with `findings` in place of `mentions`.
     themes: pl.DataFrame
     suggested: dict[str, str]  # The rows of `themes` that are not the user's own.
 
@@ -41,7 +41,7 @@ def requests_of(batch: pl.DataFrame) -> pl.DataFrame:
     return asked.select("row", "start", "end", "request", "theme", "sentence")
 
 
-def themed(answers: Held, own: Edits = _NO_EDITS, carried: Edits = _NO_EDITS) -> Themed[Held]:
+def themed(answers: Store, own: Edits = _NO_EDITS, carried: Edits = _NO_EDITS) -> Themed[Store]:
     [sample] = answers.gather(distinct_texts(_openings, _SAMPLE_TEXTS, SAMPLE_CHARACTERS))
     lexicon = Lexicon(sample["text"].to_list())
     reviews = answers.map(partial(with_findings, lexicon=lexicon))

@@ -232,6 +232,7 @@ def test_the_counts_of_sals_table_1(data, domain, kept, whole):
     ("name", "marks"),
     [
         ("Sentiment", ["Negative", "neutral", "", "POS"]),
+        ("Sentiment", ["Negative", "neutral", "N/A", "POS"]),
         ("stars", ["2", "3", "", "4,5"]),
         ("label", ["0", "2", "", "4"]),
         ("label", ["-1", "0", "", "1"]),

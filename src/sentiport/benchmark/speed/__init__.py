@@ -4,6 +4,7 @@ import logging
 import random
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
@@ -27,6 +28,7 @@ Result = TypeVar("Result")
 _FEW, _MIXED = 100, 5000
 # What takes each text on its own is timed on at most this many, or the pipeline would need an hour.
 _MOST_SAMPLED = 1000
+_RATE = "reviews_per_second"
 _STARTS = {
     "help": ["-m", "sentiport", "--help"],
     "first-answer": ["-c", "import sentiport; sentiport.load().predict(['Superb lens.'])"],
@@ -35,48 +37,55 @@ _STARTS = {
 
 def run(data: Path, out: Path, many: int) -> list[Row]:
     results, recipe = Results(out), recipe_of(load().bundle.id, __version__, rivals.PIPELINE, many)
-
-    def record(method: str, figures: Mapping[str, float], seconds: float, **case: str) -> None:
-        results.record(Case(method, **case), recipe, figures, seconds)
-
-    workloads = [("documents", min(many, _MIXED))]
-    workloads += [(kind, n) for n in sorted({min(many, _FEW), many}) for kind in ("short", "long")]
+    workloads = [(kind, n) for n in sorted({min(many, _FEW), many}) for kind in ("short", "long")]
     with ExitStack() as running:
-        judges = cache(partial(rivals.judges, out))
-        servers = cache(partial(interfaces.servers, running))
-        for kind, count in workloads:
-            where = {"protocol": str(count), "target": kind}
-            if results.has(Case("pipeline", "", str(count), "", kind), recipe):
+        judges = cache(lambda: rivals.judges(out))
+        services = cache(lambda: interfaces.services(running))
+        for kind, count in [("documents", min(many, _MIXED)), *workloads]:
+            case = Case("pipeline", protocol=str(count), target=kind)
+            if results.has(case, recipe):
                 continue
             log.info("Timing %d %s texts.", count, kind)
             examples = _distinct(_reviews(data, kind), count)
-            # Evenly spread over the lengths, and sorted, which spares the pipeline padding.
-            sample = sorted(examples, key=lambda e: len(e.text))[:: -(-count // _MOST_SAMPLED)]
-            texts, sampled = ([e.text for e in part] for part in (examples, sample))
-
-            rates, accuracies = {}, {}
-            for name, judge in judges().items():
-                seconds, answers = _timed(partial(judge, sampled))
-                rates[name] = len(sample) / seconds
-                if kind == "documents":
-                    accuracies[name] = {"accuracy": metrics.polarity_recall(sample, answers)}
-            jobs = interfaces.on_sample(data, out, sampled) | {"network": network.alone(sampled)}
-            rates |= {name: len(sample) / _timed(job)[0] for name, job in jobs.items()}
-            jobs = interfaces.on_all(texts, servers() if kind != "documents" else {}, running)
-            rates |= {name: count / _timed(job)[0] for name, job in jobs.items()}
-            rates["int8-limit"] = network.limit(sampled)
-            # The pipeline's row comes last, as it says that the others are there.
-            for name in sorted(rates, key=lambda name: name == "pipeline"):
-                rate = rates[name]
-                figures = {"reviews_per_second": rate, "speedup": rate / rates["pipeline"]}
-                record(name, figures | accuracies.get(name, {}), count / rate, **where)
+            figures = _measure(examples, judges(), services(), data, out)
+            # The pipeline's rows come last, as they say that the others are there.
+            for name, own in sorted(figures.items(), key=lambda item: item[0] == "pipeline"):
+                results.record(case._replace(method=name), recipe, own, count / own[_RATE])
 
     for name, arguments in _STARTS.items():
         if not results.has(Case(name), recipe):
             start = partial(subprocess.check_output, [sys.executable, *arguments])
             seconds = median(_timed(start)[0] for _ in range(5))
-            record(name, {"seconds": seconds}, seconds)
+            results.record(Case(name), recipe, {"seconds": seconds}, seconds)
     return [row for row in results.rows() if row.recipe == recipe]
+
+
+def _measure(
+    examples: Sequence[Example],
+    judges: Mapping[str, rivals.Judge],
+    services: Mapping[str, interfaces.Service],
+    data: Path,
+    results: Path,
+) -> dict[str, dict[str, float]]:
+    # Evenly spread over the lengths, and sorted, which spares the pipeline padding.
+    sample = sorted(examples, key=lambda e: len(e.text))[:: -(-len(examples) // _MOST_SAMPLED)]
+    texts, sampled = ([example.text for example in part] for part in (examples, sample))
+
+    figures = {"int8-limit": {_RATE: network.limit(sampled)}}
+    for name, judge in judges.items():
+        seconds, answers = _timed(partial(judge, sampled))
+        figures[name] = {_RATE: len(sample) / seconds}
+        if len(examples) == _MIXED:  # The others are too few, or repeat.
+            figures[name]["accuracy"] = metrics.polarity_recall(sample, answers)
+    jobs = interfaces.on_sample(data, results, sampled) | {"network": network.alone(sampled)}
+    figures |= {name: {_RATE: len(sample) / _timed(job)[0]} for name, job in jobs.items()}
+    with tempfile.TemporaryDirectory() as folder:
+        jobs = interfaces.on_all(texts, services, Path(folder))
+        figures |= {name: {_RATE: len(texts) / _timed(job)[0]} for name, job in jobs.items()}
+    return {
+        name: own | {"speedup": own[_RATE] / figures["pipeline"][_RATE]}
+        for name, own in figures.items()
+    }
 
 
 def _reviews(data: Path, kind: str) -> list[Example]:

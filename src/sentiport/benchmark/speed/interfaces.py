@@ -6,7 +6,6 @@ import os
 import re
 import subprocess
 import sys
-import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, closing
 from functools import partial
@@ -27,7 +26,7 @@ from sentiport.version import __version__
 log = logging.getLogger(__name__)
 
 Jobs = dict[str, Callable[[], object]]
-Server = Callable[[Sequence[str]], object]
+Service = Callable[[Sequence[str]], object]
 _COMMAND = [sys.executable, "-m", "sentiport"]
 _HTTP_BATCH = 500
 _ADDRESS = re.compile(r"http://(127\.0\.0\.1:\d+)")
@@ -43,9 +42,8 @@ def on_sample(data: Path, results: Path, texts: Sequence[str]) -> Jobs:
     }
 
 
-def on_all(texts: Sequence[str], started: Mapping[str, Server], running: ExitStack) -> Jobs:
+def on_all(texts: Sequence[str], started: Mapping[str, Service], folder: Path) -> Jobs:
     """In an order that works: `report` and `audit` need the folder that `analyze` writes."""
-    folder = Path(running.enter_context(tempfile.TemporaryDirectory()))
     frame = pl.DataFrame({"text": texts})
     frame.write_csv(folder / "reviews.csv")
 
@@ -59,11 +57,11 @@ def on_all(texts: Sequence[str], started: Mapping[str, Server], running: ExitSta
         "report": command("report", "run"),
         "audit": command("audit", "run"),
         "frame": partial(sentiport.analyze, frame, model=load()),
-        **{name: partial(server, texts) for name, server in started.items()},
+        **{name: partial(service, texts) for name, service in started.items()},
     }
 
 
-def servers(running: ExitStack) -> dict[str, Server]:
+def services(running: ExitStack) -> dict[str, Service]:
     """Those whose extras are installed, each started and warm."""
     started = {}
     for name, needs, start in (("http", "fastapi", _http), ("spark", "pyspark", _spark)):
@@ -75,7 +73,7 @@ def servers(running: ExitStack) -> dict[str, Server]:
     return started
 
 
-def _http(running: ExitStack) -> Server:
+def _http(running: ExitStack) -> Service:
     process = subprocess.Popen(
         [*_COMMAND, "serve", "--port", "0"],
         stderr=subprocess.PIPE,
@@ -96,7 +94,7 @@ def _http(running: ExitStack) -> Server:
     return ask
 
 
-def _spark(running: ExitStack) -> Server:
+def _spark(running: ExitStack) -> Service:
     from pyspark.sql import SparkSession
 
     from sentiport.spark import predict

@@ -5,6 +5,22 @@ from collections.abc import Sequence
 from sentiport.benchmark.results import Row
 from sentiport.benchmark.tables.cells import cell, markdown, values_of
 
+_INTERFACES = {
+    "analyze": "`analyze`, whole process",
+    "frame": "`analyze` of a data frame",
+    "predict": "`predict`",
+    "predict-one": "`predict`, one text a call*",
+    "http": "HTTP, batches of 500",
+    "spark": "Spark, once started",
+    "explain": "`explain`, with its page*",
+    "report": "`report`, whole process",
+    "audit": "`audit`, whole process",
+    "sal": "`predict` with SAL*",
+    "tdan": "`predict` with TDAN*",
+}
+_RIVALS = {"pipeline": "The pipeline", "distilbert-int8": "DistilBERT in int8", "vader": "VADER"}
+_BOUNDS = {"network": "The starter's network alone", "int8-limit": "Its int8 limit"}
+
 
 def _per_set(rows: Sequence[Row], protocol: str, columns: dict[str, str]) -> str:
     own = [row for row in rows if row.case.protocol == protocol and not row.case.variant]
@@ -64,10 +80,33 @@ def audit(rows: Sequence[Row]) -> str:
     return markdown(["Model", "File", "Coverage, %", "Width, points", "Narrower by, %"], lines)
 
 
-def speed(rows: Sequence[Row]) -> str:
-    metrics = ("reviews_per_second", "speedup")
-    lines = (
-        [method, *(cell(values_of(rows, metric, method=method)) for metric in metrics), cpu]
-        for method, cpu in {row.case.method: row.cpu for row in rows}.items()
-    )
-    return markdown(["Model", "Reviews a second", "Ratio", "CPU"], lines)
+def _timings(rows: Sequence[Row], methods: dict[str, str]) -> str:
+    def timing(method: str, size: str, kind: str) -> str:
+        case = {"method": method, "protocol": size, "target": kind}
+        rate, ratio = (values_of(rows, m, **case) for m in ("reviews_per_second", "speedup"))
+        return f"{rate[0]:,.0f} ({ratio[0]:,.{int(ratio[0] < 100)}f}×)" if rate else "–"
+
+    inputs = {(row.case.protocol, row.case.target) for row in rows if row.case.target}
+    columns = sorted(inputs, key=lambda own: (own[1], int(own[0])))
+    lines = ([name, *(timing(m, *own) for own in columns)] for m, name in methods.items())
+    return markdown(["", *(f"{int(size):,} {kind}" for size, kind in columns)], lines)
+
+
+def speed_interfaces(rows: Sequence[Row]) -> str:
+    return _timings(rows, _INTERFACES)
+
+
+def speed_references(rows: Sequence[Row]) -> str:
+    return _timings(rows, _RIVALS | _BOUNDS)
+
+
+def speed_accuracy(rows: Sequence[Row]) -> str:
+    methods = {"predict-one": "The starter"} | _RIVALS
+    scores = [cell(values_of(rows, "accuracy", method=method)) for method in methods]
+    return markdown(list(methods.values()), [scores])
+
+
+def speed_starts(rows: Sequence[Row]) -> str:
+    starts = {"help": "`sentiport --help`", "first-answer": "Import, `load` and a first answer"}
+    lines = ([name, cell(values_of(rows, "seconds", method=m), 2)] for m, name in starts.items())
+    return markdown(["A new process", "Seconds"], lines)

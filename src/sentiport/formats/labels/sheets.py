@@ -10,13 +10,14 @@ from sentiport.formats import audit_book
 from sentiport.formats.labels.checks import at, named_sentiment, sentiment_of
 from sentiport.formats.ratings import sentiment_of_stars
 from sentiport.formats.reviews import read_reviews
+from sentiport.formats.spreadsheet import NO_VALUE
 from sentiport.schema import Example
 
 log = logging.getLogger(__name__)
 
 
 def read_table(path: Path) -> list[Example]:
-    """Reviews with a column of sentiments, or else of ratings. A blank cell is no label."""
+    """Reviews with a column of sentiments, or else of ratings. A blank or N/A cell is no label."""
     reviews = read_reviews(path)
     if (column := _sentiment_column(reviews.table)) is not None:
         log.info("The sentiment is in %r.", column.name)
@@ -34,7 +35,7 @@ def read_table(path: Path) -> list[Example]:
 def _sentiment_column(table: pl.DataFrame) -> pl.Series | None:
     """The first in which most of the filled cells name a sentiment."""
     for column in table:
-        cells = column.str.strip_chars()
+        cells = column.str.replace(NO_VALUE, "").str.strip_chars()
         filled = cells.filter(cells != "")
         names = [cell for cell in filled.unique() if named_sentiment(cell)]
         if filled.is_in(names).sum() > len(filled) / 2:

@@ -102,7 +102,7 @@ def test_these_sentences_did_not_train_it():
     "opening",
     [
         "We drove up the coast and then we stopped for petrol. " * 273,
-        *("and then we went on up the road " * 750 + "so " * shift for shift in range(0, 112, 16)),
+        *("and then we went on up the road " * times for times in range(750, 764, 2)),
     ],
     ids=lambda opening: f"{len(opening.split())} words",
 )

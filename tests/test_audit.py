@@ -225,6 +225,12 @@ def test_intervals_cover_the_truth_for_a_poor_model():
     assert simulate(np.where(said, "a", "c"), said, truth, 200, rng)["coverage"] >= 90
 
 
+def test_intervals_cover_a_rare_complaint_that_the_model_seldom_misses():
+    strata = np.repeat(["a", "b", "c"], [100, 600, 1300])
+    truth = np.isin(np.arange(2000), np.r_[:34, 100:106])
+    assert simulate(strata, strata == "a", truth, 300, np.random.default_rng(0))["coverage"] >= 95
+
+
 def test_a_run_with_no_answers_has_nothing_to_audit(starter, tmp_path):
     (tmp_path / "r.txt").write_text("Le service est mauvais et personne ne nous aide")
     sentiport.analyze(tmp_path / "r.txt", tmp_path / "run", model=starter)

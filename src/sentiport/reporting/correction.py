@@ -12,7 +12,9 @@ from sentiport.arrays import Array
 UNANSWERED = "-"
 _SPREADS = {"a": 0.33, "b": 0.45, "c": 0.2, UNANSWERED: 0.45}
 _LEAST_SHARE = 0.15
-_PRIOR = 1 / 3
+# The Beta priors of the low end, the estimate and the high end. Each end leans its own way, as in
+# an exact binomial interval: with one prior, a rare error that is drawn by chance misleads.
+_LOW, _EVEN, _HIGH = (0.1, 0.5), (1 / 3, 1 / 3), (0.5, 0.1)
 _DRAWS = 4000
 
 
@@ -56,12 +58,15 @@ def corrected_share(strata: Array, said: Array, truth: Array, fair: Array) -> Es
     """
     rng = np.random.default_rng(0)
     checked = ~np.isnan(truth)
-    totals = np.full(_DRAWS, np.nansum(truth))
+    prior_true, prior_false = np.array([_LOW, _EVEN, _HIGH]).T
+    totals = np.full((_DRAWS, 3), np.nansum(truth))
     for name in np.unique(strata):
         for answer in (False, True):
             cell = (strata == name) & (said == answer)
             sample = truth[cell & checked & fair]
-            rates = rng.beta(sample.sum() + _PRIOR, (1 - sample).sum() + _PRIOR, _DRAWS)
+            rates = rng.beta(
+                sample.sum() + prior_true, (1 - sample).sum() + prior_false, totals.shape
+            )
             totals += rng.binomial((cell & ~checked).sum(), rates)
-    low, middle, high = np.quantile(totals / len(strata), [0.025, 0.5, 0.975]).tolist()
+    low, middle, high = np.diag(np.quantile(totals / len(strata), [0.025, 0.5, 0.975], 0)).tolist()
     return Estimate(middle, (low, high), int((checked & fair).sum()))

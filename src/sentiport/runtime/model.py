@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from itertools import accumulate, groupby
 from os import PathLike
 from pathlib import Path
 
@@ -21,7 +22,8 @@ from sentiport.text import Words, fingerprint
 
 STARTER = Path(__file__).parents[1] / "starter"
 MOST_CHARACTERS = 1_000_000
-_TEXTS_IN_FLIGHT = 512
+_GROUPS_IN_FLIGHT = 512
+_GROUP_CHARACTERS = 1000
 _PREDICTORS: dict[str, type[EncoderPredictor | SalPredictor | TdanPredictor]] = {
     "encoder": EncoderPredictor,
     "sal": SalPredictor,
@@ -69,11 +71,11 @@ class Model:
             ThreadPoolExecutor(usable_cores()) as pool,
             tqdm(total=len(distinct), desc="Reading", unit="text", disable=hidden) as bar,
         ):
-            for first in range(0, len(distinct), _TEXTS_IN_FLIGHT):
-                chunk = distinct[first : first + _TEXTS_IN_FLIGHT]
-                for answer in pool.map(self._predict_one, chunk):
-                    answers.append(answer)
-                    bar.update()
+            groups = _grouped(distinct)
+            for first in range(0, len(groups), _GROUPS_IN_FLIGHT):
+                for own in pool.map(self._predict_each, groups[first : first + _GROUPS_IN_FLIGHT]):
+                    answers += own
+                    bar.update(len(own))
         by_text = dict(zip(distinct, answers, strict=True))
         return [by_text[text] for text in strings]
 
@@ -88,6 +90,9 @@ class Model:
 
     def save(self, folder: str | PathLike[str]) -> None:
         self.bundle.save(Path(folder))
+
+    def _predict_each(self, texts: list[str]) -> list[Prediction]:
+        return list(map(self._predict_one, texts))
 
     def _predict_one(self, text: str) -> Prediction:
         if len(text) > MOST_CHARACTERS:
@@ -125,6 +130,13 @@ def _opened(bundle: Bundle, place: Place, name: str) -> Model:
         cause = f"{error} is missing" if isinstance(error, KeyError) else first_line(error)
         raise damaged(place, f"it does not open ({cause})") from error
     return model
+
+
+def _grouped(texts: list[str]) -> list[list[str]]:
+    """Short texts go to a thread together: handing one over takes a tenth as long as reading it."""
+    starts = accumulate((len(text) + 50 for text in texts), initial=0)
+    groups = groupby(zip(starts, texts, strict=False), lambda pair: pair[0] // _GROUP_CHARACTERS)
+    return [[text for _, text in group] for _, group in groups]
 
 
 def _digest(text: str) -> str:

@@ -51,6 +51,9 @@ def _rows(predictor: EncoderPredictor, texts: Sequence[str]) -> list[Row]:
 
 
 def _on_all_cores(job: Callable[[Any], object], items: Sequence[object]) -> None:
-    with ThreadPoolExecutor(usable_cores()) as pool:
-        for _ in pool.map(job, items):
-            pass
+    def share(core: int) -> None:
+        for item in items[core::cores]:
+            job(item)
+
+    with ThreadPoolExecutor(cores := usable_cores()) as pool:
+        list(pool.map(share, range(cores)))

@@ -1,5 +1,6 @@
 """Texts a second through every interface, beside the usual tools in the same run."""
 
+import gc
 import logging
 import random
 import subprocess
@@ -106,6 +107,7 @@ def _distinct(examples: Sequence[Example], count: int) -> list[Example]:
 
 
 def _timed(job: Callable[[], Result]) -> tuple[float, Result]:
+    gc.collect()  # With torch loaded, a collection takes as long as a short job.
     start = time.perf_counter()
     result = job()
     return time.perf_counter() - start, result

@@ -14,7 +14,7 @@ from sentiport.schema import Example, Label
 from sentiport.text import Words, fingerprint
 from sentiport.training import loop
 from sentiport.training.encoder import Schedule
-from sentiport.training.export import export_encoder, recover_encoder
+from sentiport.training.export import export_encoder, recover_encoder, round_by_chance
 from sentiport.training.selection import hold_out
 from sentiport.training.targets import targets_of, without_punctuation
 
@@ -119,6 +119,21 @@ def test_recovered_weights_can_be_trained_and_exported_again(starter):
         "negative",
         "positive",
     ]
+
+
+def test_a_move_of_under_half_an_int8_step_survives_export(starter):
+    def weights(encoder):
+        return [layer.output.dense.weight.data for layer in encoder.network.backbone.encoder.layer]
+
+    encoder = recover_encoder(starter.bundle)
+    first = [weight.clone() for weight in weights(encoder)]
+    largest = first[0].abs().amax(1, keepdim=True)
+    move = 0.2 * largest / 64 * (first[0].abs() < 0.9 * largest)
+    weights(encoder)[0].add_(move)
+    round_by_chance(encoder, seed=0)
+    moved, *others = weights(recover_encoder(export_encoder(encoder, starter.predictor.decoder)))
+    assert (moved - first[0]).sum() / move.sum() == pytest.approx(1, abs=0.05)
+    assert (others[0] - first[1]).abs().mean() < 1e-5
 
 
 def test_int8_products_cannot_saturate_without_vnni():

@@ -21,7 +21,7 @@ from sentiport.training import swapping, verdicts
 from sentiport.training.calibration import calibrated
 from sentiport.training.distillation import taught
 from sentiport.training.encoder import Encoder, Schedule
-from sentiport.training.export import export_encoder, recover_encoder
+from sentiport.training.export import export_encoder, recover_encoder, round_by_chance
 from sentiport.training.states import review_states
 from sentiport.training.targets import targets_of
 
@@ -94,6 +94,7 @@ def from_starter(starter: Bundle, job: Job) -> Adapted:
         epochs=1, learning_rate=1e-4 if labelled or any(stars) else 3e-5, masking=0.1
     )
     encoder.fit(targets, (), schedule, job.seed, job.checkpoints("starter"))
+    round_by_chance(encoder, job.seed)
     after = export_encoder(encoder, decoder)
     return Adapted(starter, replace(after, settings=starter.settings))
 

@@ -26,6 +26,7 @@ from sentiport.training.networks.encoder import EncoderNetwork, reading_of
 
 _BACKBONE = "backbone.json"
 _TRANSPOSED = ".T"
+_LEVELS = 64  # On each side of zero, for a unit's weights in `int8`.
 
 
 class _OneWindow(nn.Module):
@@ -68,6 +69,22 @@ def recover_encoder(bundle: Bundle) -> Encoder:
         elif name in stored:
             weight.copy_(torch.tensor(stored[name]))
     return Encoder(network, bundle.files[TOKENIZER].decode(), bundle.settings["mask_id"])
+
+
+@torch.no_grad()
+def round_by_chance(encoder: Encoder, seed: int) -> None:
+    """Before exporting a recovered encoder again, so that what it has learnt since is kept.
+
+    Its weights began on the int8 grid, and a short fit moves them by less than half a step, which
+    rounding to the nearest would undo. Rounding up or down by chance keeps the move on average.
+    """
+    generator = torch.Generator().manual_seed(seed)
+    for module in encoder.network.backbone.modules():
+        if isinstance(module, nn.Linear):
+            weight = module.weight
+            step = weight.abs().amax(dim=1, keepdim=True).clamp(min=1e-12) / _LEVELS
+            chance = torch.rand(weight.shape, generator=generator).to(weight.device)
+            weight.copy_((weight / step + chance).floor().clamp(-_LEVELS, _LEVELS) * step)
 
 
 def layer_weights(bundle: Bundle) -> int:

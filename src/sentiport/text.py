@@ -75,11 +75,8 @@ class Words:
 
 def sentence_cuts(text: str) -> list[int]:
     """The offsets between sentences, with both ends of the text."""
-    return [
-        0,
-        *(match.end() for match in _SENTENCE_END.finditer(text, concurrent=False)),
-        len(text),
-    ]
+    ends = _SENTENCE_END.finditer(text, concurrent=False)
+    return [0, *(match.end() for match in ends), len(text)]
 
 
 def sentence_around(text: str, cuts: Sequence[int], start: int, end: int) -> tuple[int, int]:

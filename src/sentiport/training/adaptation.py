@@ -12,6 +12,7 @@ from pathlib import Path
 import torch
 
 from sentiport import folders, language
+from sentiport.bundle import Bundle
 from sentiport.errors import SentiportError
 from sentiport.runtime.model import Model, load
 from sentiport.schema import Example
@@ -58,7 +59,8 @@ def adapt_auto(
         inputs = (__version__, starter.bundle.id if starter else encoder, files, job[:-1])
         key = hashlib.sha256(ascii(inputs).encode()).hexdigest()[:16]
         job = job._replace(checkpoints=lambda name: work / f"{folders.WORKING}fit-{name}-{key}")
-    log.info("This should take about %d min.", math.ceil(_expected_seconds(job, encoder) / 60))
+    seconds = _expected_seconds(job, starter.bundle if starter else str(encoder))
+    log.info("This should take about %d min.", math.ceil(seconds / 60))
 
     before, after = (
         auto.from_starter(starter.bundle, job) if starter else auto.from_encoder(str(encoder), job)
@@ -121,7 +123,7 @@ def _job(
     return job, {n: auto.within(e, _WORDS_SCORED, rng) for n, e in held_out.items() if e and target}
 
 
-def _expected_seconds(job: auto.Job, encoder: str | None) -> float:
+def _expected_seconds(job: auto.Job, origin: Bundle | str) -> float:
     """From the arithmetic that the budgets allow, and how fast this machine multiplies."""
     budget = job.settings
     spans = [example for example in job.labelled if example.mentions is not None]
@@ -129,14 +131,14 @@ def _expected_seconds(job: auto.Job, encoder: str | None) -> float:
         auto.length(x[:500]) * len(x) / max(1, len(x[:500]))
         for x in (job.labelled, spans, job.texts)
     )
-    if encoder:
-        config = configuration(encoder, trimmed=True)
+    if isinstance(origin, str):  # A plain encoder's name.
+        config = configuration(origin, trimmed=True)
         weights = 12 * config.num_hidden_layers * config.hidden_size**2
         trained = 2 * min(tagged, budget.source_words) + min(tagged, budget.swapped_words)
         judges = any(example.sentiment for example in (*job.labelled, *job.texts))
         read = judges * sum(min(words, budget.review_words) for words in (labelled, target))
     else:
-        weights, read = layer_weights(load().bundle), min(target, budget.starter_words)
+        weights, read = layer_weights(origin), min(target, budget.starter_words)
         trained = read + min(labelled * 8, budget.source_words)
     read += 3 * min(target, _WORDS_COMPARED)
 

@@ -105,7 +105,7 @@ class Encoder:
         The weights that do best on `held_out` are kept. With none held out the last ones are, and
         a stopped fit can carry on from its `checkpoint`.
         """
-        decoder = self.prepare(targets)
+        decoder = self._prepare(targets)
         self._freeze(schedule.frozen)
         rng = random.Random(seed)
         lessons = batches.lessons_of(targets, self.splitter)
@@ -143,7 +143,7 @@ class Encoder:
             loop.take(steps, step, saved.steps)
         return decoder
 
-    def prepare(self, targets: Sequence[Targets]) -> Decoder:
+    def _prepare(self, targets: Sequence[Targets]) -> Decoder:
         # Frozen word vectors make a step cheaper, and keep unseen words where they belong.
         self.network.backbone.get_input_embeddings().requires_grad_(False)
         for module in self.network.modules():

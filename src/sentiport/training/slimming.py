@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import torch
-from tokenizers import Tokenizer
 from torch import Tensor, nn
 from torch.nn import functional
 
+from sentiport.runtime.decoding import ASPECT, IMPLICIT
 from sentiport.runtime.pieces import Row
+from sentiport.tags import BEGIN
 from sentiport.text import Words
 from sentiport.training import batches, loop
 from sentiport.training.checkpoint import Checkpoint
@@ -75,8 +76,7 @@ def slimmed(
 
 
 def _with_noise(encoder: Encoder) -> Callable[[Sequence[Row]], batches.Inputs]:
-    vocabulary = Tokenizer.from_str(encoder.tokenizer_json).get_vocab()
-    words = [vocabulary[word] for word in whole_words(encoder)]
+    words = list(whole_words(encoder).values())
     changeable = torch.tensor(words, device=encoder.device)
     others = torch.tensor(words + [encoder.mask_id] * (len(words) // 4), device=encoder.device)
 
@@ -147,7 +147,8 @@ def _disagreement(student: Logits, teacher: Logits, word_mask: Tensor) -> Tensor
     tags = teacher.tags.softmax(-1) * word_mask[..., None, None]
     spans = surprise(student.tags, teacher.tags) * word_mask[..., None]
     spans = spans + tags[..., 1:].sum(-1) * surprise(student.polarity, teacher.polarity)
-    opinions = tags[:, :, 0, 1, None] * surprise(student.pointers, teacher.pointers)
+    opinions = tags[:, :, ASPECT, BEGIN, None] * surprise(student.pointers, teacher.pointers)
     # A text of a few words is a whole review too.
     verdicts = (word_mask.sum(1) + 10) * surprise(verdict(student), verdict(teacher))
-    return 8 * spans[..., 0].sum() + 2 * spans[..., 1].sum() + opinions.sum() + verdicts.sum()
+    mentions = 8 * spans[..., ASPECT].sum() + 2 * spans[..., IMPLICIT].sum()
+    return mentions + opinions.sum() + verdicts.sum()

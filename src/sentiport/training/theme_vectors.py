@@ -28,7 +28,7 @@ def main(data: Path) -> None:
     uses = Counter(form for example in examples for form in Words.of(example.text).forms())
     encoder = Encoder.pretrained(DEFAULT_ENCODER)
     used = [w for w, count in uses.most_common() if count >= _FEWEST_USES and w[0].isalpha()]
-    words = list(dict.fromkeys(used + whole_words(encoder)))
+    words = list(dict.fromkeys([*used, *whole_words(encoder)]))
     vectors = principal_directions(embed(encoder, words), _WIDTH)
     np.savez_compressed(
         VECTORS,

@@ -111,10 +111,10 @@ def write_vectors(vectors: WordVectors, path: Path) -> None:
     keyed.save_word2vec_format(path, binary=True)
 
 
-def whole_words(encoder: Encoder) -> list[str]:
-    """The English words in an encoder's vocabulary, the commonest first."""
+def whole_words(encoder: Encoder) -> dict[str, int]:
+    """The English words in an encoder's vocabulary and their ids, the commonest first."""
     ids = Tokenizer.from_str(encoder.tokenizer_json).get_vocab()
-    return [word for word in sorted(ids, key=ids.__getitem__) if word.isalpha() and word.isascii()]
+    return {w: ids[w] for w in sorted(ids, key=ids.__getitem__) if w.isalpha() and w.isascii()}
 
 
 def embed(encoder: Encoder, phrases: Sequence[str]) -> Array:
